@@ -1,0 +1,6 @@
+"""Make one character react to another, from a text prompt."""
+
+from moreact_core.errors import MoReactError
+from moreact_core.motion.motion import Motion
+
+__all__ = ["MoReactError", "Motion"]

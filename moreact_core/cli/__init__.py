@@ -1,0 +1,1 @@
+"""The `moreact` command and the Blender worker."""

@@ -1,0 +1,1 @@
+"""Dataset readers, staging and the prepared form that training reads."""

@@ -1,0 +1,1 @@
+"""From an actor and a prompt to a reaction. The default model needs no PyTorch."""

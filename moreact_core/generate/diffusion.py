@@ -1,0 +1,45 @@
+"""The noise schedule and the DDIM sampler that every model shares, on the array API."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from moreact_core.motion.skeleton import Array
+
+TRAINING_STEPS = 1000
+
+
+def _cosine_schedule(offset: float = 0.008, largest_beta: float = 0.999) -> Array:
+    curve = np.cos((np.arange(TRAINING_STEPS + 1) / TRAINING_STEPS + offset) / (1 + offset) * np.pi / 2) ** 2
+    return np.cumprod(np.maximum(curve[1:] / curve[:-1], 1 - largest_beta))
+
+
+ALPHA_BAR = _cosine_schedule()
+SIGNAL, NOISE = np.sqrt(ALPHA_BAR), np.sqrt(1 - ALPHA_BAR)  # x_t = SIGNAL[t] x_0 + NOISE[t] ε
+
+
+def even_steps(count: int, first: int = 980) -> list[int]:
+    """`count` timesteps from `first` down. Fifty give 980, 960, …, 0."""
+    last = max(first // count - 20, 0)
+    return [round(step) for step in np.linspace(first, last, count)]
+
+
+def clean_from_noise(noisy: Array, noise: Array, step: int) -> Array:
+    """The x_0 that a prediction of ε implies."""
+    return (noisy - float(NOISE[step]) * noise) / float(SIGNAL[step])
+
+
+def guide(conditional: Array, unconditional: Array, scale: float) -> Array:
+    """Classifier-free guidance."""
+    return unconditional + scale * (conditional - unconditional)
+
+
+def ddim(denoise: Callable[[Array, int], Array], noise: Array, steps: Sequence[int]) -> Array:
+    """Sample with η = 0. `denoise(x_t, t)` returns x_0, with any guidance and inpainting applied."""
+    noisy = noise
+    for step, following in pairwise(steps):
+        clean = denoise(noisy, step)
+        kept = float(NOISE[following] / NOISE[step])
+        noisy = kept * noisy + float(SIGNAL[following] - kept * SIGNAL[step]) * clean
+    return denoise(noisy, steps[-1])

@@ -1,0 +1,25 @@
+"""What every model offers, whatever its networks are."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from moreact_core.generate.controls import Controls
+from moreact_core.motion.motion import Motion
+
+Progress = Callable[[float], None]  # told the share that is done, from 0 to 1
+
+
+class Model(Protocol):
+    examples: tuple[str, ...]  # prompts that it was trained to carry out
+
+    def react(
+        self,
+        actor: Motion,
+        text: str,
+        seed: int = 0,
+        controls: Controls | None = None,
+        clean_up: bool = True,
+        progress: Progress | None = None,
+    ) -> Motion:
+        """The partner, with the actor's rate, frame count and space. Its `notes` are for the user."""
+        ...

@@ -1,0 +1,1 @@
+"""Networks, losses and their export, in PyTorch."""

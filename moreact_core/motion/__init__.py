@@ -1,0 +1,1 @@
+"""Skeletons, motion, retargeting and file formats. Needs no PyTorch and imports no sibling folder."""

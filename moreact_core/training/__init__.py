@@ -1,0 +1,1 @@
+"""The trainer and what each kind of model asks of it."""
