@@ -77,13 +77,18 @@ class Motion:
         """The poses at fractional `frames`, holding the first and last beyond the ends."""
         frames = np.clip(frames, 0, len(self) - 1)
         before = np.floor(frames).astype(int)
-        after = np.minimum(before + 1, len(self) - 1)
-        weight = (frames - before).astype(np.float32)[:, None]
-        return replace(
-            self,
-            rotations=rot.slerp(self.rotations[before], self.rotations[after], weight),
-            root=self.root[before] * (1 - weight) + self.root[after] * weight,
+        t = (frames - before).astype(np.float32)
+        # Catmull-Rom weights, since straight lines between frames show as jolts at a higher rate.
+        weights = (
+            t * ((2 - t) * t - 1) / 2,
+            (t * t * (3 * t - 5) + 2) / 2,
+            t * ((4 - 3 * t) * t + 1) / 2,
+            t * t * (t - 1) / 2,
         )
+        rows = np.concatenate([rot.to_6d(self.rotations).reshape(len(self), -1), self.root], axis=1)
+        rows = np.pad(rows, ((1, 2), (0, 0)), mode="reflect", reflect_type="odd")
+        mixed = sum(rows[before + lag] * weight[:, None] for lag, weight in enumerate(weights))
+        return replace(self, rotations=rot.from_6d(mixed[:, :-3].reshape(len(t), -1, 6)), root=mixed[:, -3:])
 
     def resampled(self, fps: float, frames: int | None = None) -> Motion:
         """The same movement at another rate, from the same first instant."""

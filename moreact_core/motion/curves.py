@@ -1,0 +1,61 @@
+"""Smoothing, easing and fitting of values over time."""
+
+import math
+
+import numpy as np
+from array_api_compat import array_namespace, device
+from scipy.linalg import solveh_banded
+
+from moreact_core.motion.skeleton import Array
+
+
+def smooth(values: Array, sigma: float, bounds: tuple[Array, Array] | None = None) -> Array:
+    """A Gaussian filter along the first axis that keeps a steady slope at the ends. On the array API.
+
+    Where several takes lie end to end, `bounds` gives the first and last frame of each frame's take.
+    """
+    xp = array_namespace(values)
+    frames = xp.arange(values.shape[0], device=device(values))
+    first, last = bounds or (frames * 0, frames * 0 + values.shape[0] - 1)
+    radius = math.ceil(2.5 * sigma)
+    weights = [math.exp(-0.5 * (lag / sigma) ** 2) for lag in range(-radius, radius + 1)]
+    total = xp.zeros_like(values)
+    for lag, weight in enumerate(weights, -radius):
+        edge = xp.minimum(xp.maximum(frames + lag, first), last)
+        reflected = xp.minimum(xp.maximum(2 * edge - frames - lag, first), last)
+        total += weight * (2 * values[edge] - values[reflected])
+    return total / sum(weights)
+
+
+def ease(share: Array) -> Array:
+    """From 0 to 1 as `share` goes from 0 to 1, starting and ending at rest."""
+    share = np.clip(share, 0, 1)
+    return share * share * (3 - 2 * share)
+
+
+def pulse(frames: int, start: float, end: float, rise: float, fall: float) -> Array:
+    """1 from frame `start` to frame `end`, eased in over the `rise` frames before and out over the `fall` after."""
+    time = np.arange(frames, dtype=np.float32)
+    return ease((time - start) / rise + 1) * ease((end - time) / fall + 1)
+
+
+def runs(mask: Array) -> list[tuple[int, int]]:
+    """The start and exclusive end of each stretch of true values."""
+    edges = np.flatnonzero(np.diff(np.concatenate([[0], mask, [0]]).astype(np.int8)))
+    return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
+
+
+def fit(values: Array, value_weights: Array, steps: Array, step_weights: Array) -> Array:
+    """The (T, n) curve nearest, by weighted least squares, to `values` and to the T − 1 `steps` between frames."""
+    if len(values) == 1:
+        return values
+    bands = np.zeros((2, len(values)))
+    bands[1] = value_weights
+    bands[1, 1:] += step_weights
+    bands[1, :-1] += step_weights
+    bands[0, 1:] = -step_weights
+    pull = values * np.asarray(value_weights, dtype=float)[..., None]
+    push = steps * np.asarray(step_weights)[..., None]
+    pull[1:] += push
+    pull[:-1] -= push
+    return solveh_banded(bands, pull, check_finite=False).astype(np.float32)

@@ -1,0 +1,71 @@
+"""Finding planted feet, and holding them still."""
+
+from dataclasses import replace
+
+import numpy as np
+from array_api_compat import array_namespace
+
+from moreact_core.motion import rotations as rot
+from moreact_core.motion.curves import fit
+from moreact_core.motion.ik import reach
+from moreact_core.motion.motion import Motion
+from moreact_core.motion.skeleton import ANKLE_HEIGHT, ANKLES, HIPS, KNEES, TOE_HEIGHT, TOES, Array
+
+FEET = ANKLES + TOES
+STANDING_HEIGHTS = (ANKLE_HEIGHT, ANKLE_HEIGHT, TOE_HEIGHT, TOE_HEIGHT)
+_GRIP = 400.0  # how much more a planted foot resists moving than a swinging one resists being displaced
+_RETURN = 12.0  # per second squared: how soon a swinging foot goes back to its own path
+_LONGEST_SINK = 0.06  # metres that the pelvis may drop to let a leg reach
+
+
+def planted(feet: Array, velocity: Array, speed: float = 0.3, lift: float = 0.05) -> Array:
+    """Which of the FEET (..., 4, 3) of a body of size 1 are down, given their velocity in m/s. On the array API."""
+    low = array_namespace(feet).stack(
+        [feet[..., index, 1] < height + lift for index, height in enumerate(STANDING_HEIGHTS)], axis=-1
+    )
+    return low & (rot.length(velocity) < speed)
+
+
+def contacts(motion: Motion) -> Array:
+    """(T, 4): whether each of the FEET stays down from this frame to the next."""
+    feet = motion.joints[:, FEET] / motion.size
+    steps = np.diff(feet, axis=0)
+    return planted(feet, np.concatenate([steps, steps[-1:]]) * motion.fps)
+
+
+def plant(motion: Motion, down: Array, lift: Array = 0.0, fixed: Array = 0.0) -> Motion:
+    """Stop the feet from sliding where `down` (T, 4), from 0 to 1, says so, and keep them on and above the floor.
+
+    `lift` (T, 2) raises each foot, and `fixed` (T,), from 0 to 1, marks frames that are to stay as they are.
+    """
+    frames, size = len(motion), motion.size
+    feet, down = motion.joints[:, FEET], np.asarray(down, dtype=np.float32)
+    steps = np.diff(feet, axis=0)
+    gap = feet[..., 1] - np.array(STANDING_HEIGHTS) * size
+    stay = np.broadcast_to(fixed, (frames,)) * 1e4 + _RETURN / motion.fps**2
+    targets = feet[:, :2].copy()
+    for side in range(2):
+        heel, toe = down[:-1, side, None], down[:-1, side + 2, None]
+        grip = np.maximum(heel, toe)[:, 0] ** 2 * _GRIP
+        slide = (heel * steps[:, side] + (1 - heel) * steps[:, side + 2]) * (grip / (grip + 1))[:, None]
+        targets[:, side, ::2] += fit(np.zeros((frames, 2)), stay, -slide[:, ::2], grip + 1)
+        above = np.minimum(gap[:, side], gap[:, side + 2])
+        hold = 2 * np.maximum(down[:, side], down[:, side + 2]) ** 2 + 4 * (above < 0)
+        weights = hold + 10 * stay
+        targets[:, side, 1] += fit((-above * hold / weights)[:, None], weights, np.zeros((1, 1)), np.ones(1))[:, 0]
+    targets[..., 1] += lift
+    return stand_on(motion, targets, fixed)
+
+
+def stand_on(motion: Motion, ankles: Array, fixed: Array = 0.0) -> Motion:
+    """Put the ankles at (T, 2, 3) targets, lowering the pelvis a little where a leg would not reach."""
+    legs = ankles - motion.joints[:, HIPS]
+    longest = np.maximum(
+        0.992 * (rot.length(motion.offsets[KNEES]) + rot.length(motion.offsets[ANKLES])),
+        rot.length(motion.joints[:, ANKLES] - motion.joints[:, HIPS]),
+    )
+    sink = np.clip((rot.length(legs) - longest).max(1), 0, _LONGEST_SINK * motion.size)
+    weights = 0.15 + 2.0 * (sink > 0)
+    sink = fit(sink[:, None], weights, np.zeros((1, 1)), np.ones(1))[:, 0] * (1 - fixed)
+    lowered = replace(motion, root=motion.root - sink[:, None] * np.array([0, 1, 0]))
+    return reach(lowered, {ankle: ankles[:, side] for side, ankle in enumerate(ANKLES)})
