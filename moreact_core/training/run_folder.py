@@ -1,0 +1,91 @@
+"""A run folder: the model's files at the top, and each stage's config, checkpoint and logs in `training/<stage>`."""
+
+import hashlib
+import json
+import os
+import pickle
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import torch
+from filelock import FileLock, Timeout
+
+from moreact_core.data.prepared import Prepared
+from moreact_core.errors import MoReactError
+from moreact_core.training.config import LENGTHS, Config, read_yaml
+
+FORMAT_VERSION = 1
+# Settings that may change when a run resumes.
+_FREE = (
+    *LENGTHS, "accumulate", "compile", "cuda_graph", "log_every", "validate_every", "validation_batches", "preview",
+    "checkpoint_every",
+)  # fmt: skip
+
+
+@contextmanager
+def replacing(folder: Path) -> Iterator[Path]:
+    """A scratch folder whose files each replace their namesake in `folder` at once, if the block succeeds."""
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".partial-") as scratch:
+        yield Path(scratch)
+        for path in Path(scratch).iterdir():
+            with path.open("rb+") as file:
+                os.fsync(file.fileno())
+            path.replace(folder / path.name)
+
+
+def fingerprint(data: Prepared) -> str:
+    """Tells prepared folders apart, wherever they lie."""
+    return hashlib.sha256((data.folder / "index.json").read_bytes() + data.packed.roots.tobytes()).hexdigest()[:16]
+
+
+class StageFolder:
+    def __init__(self, run: Path, stage: str, config: Config, data: Prepared) -> None:
+        self.run, self.config, self.path = run, config, run / "training" / stage
+        if run.exists() and not (run / "training").is_dir() and (not run.is_dir() or any(run.iterdir())):
+            raise MoReactError(f"{run} exists and is not a training run; choose another --out.")
+        if any(read_yaml(path).get("family") != config.family for path in run.glob("training/*/config.yaml")):
+            raise MoReactError(f"{run} holds a run of another family; choose another --out.")
+        fit = {key: value for key, value in asdict(config.stages[stage]).items() if key not in _FREE}
+        fixed = {"data": fingerprint(data), "seed": config.seed, **asdict(config.recipe), **fit}
+        self.identity = json.loads(json.dumps(fixed))
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            with FileLock(self.path / "lock", timeout=0):
+                yield
+        except Timeout as error:
+            raise MoReactError(f"Another process is training {self.path}; wait for it, or stop it.") from error
+
+    def read(self) -> dict[str, Any] | None:
+        """The checkpoint, if there is one and it belongs to this config and data."""
+        path = self.path / "checkpoint.pt"
+        if not path.exists():
+            return None
+        try:
+            state = torch.load(path, map_location="cpu", weights_only=True)
+        except (OSError, RuntimeError, EOFError, pickle.UnpicklingError) as error:
+            raise MoReactError(f"{path} is damaged; restore it, or delete it to train this stage again.") from error
+        if state["format_version"] > FORMAT_VERSION:
+            raise MoReactError(f"{path} was written by a newer MoReact; upgrade to resume it.")
+        if changed := [key for key, value in self.identity.items() if state["identity"].get(key) != value]:
+            raise MoReactError(
+                f"{self.run} was started with other {', '.join(changed)}; resume it with the same data and "
+                f"{self.path / 'config.yaml'}, or choose another --out."
+            )
+        return state
+
+    def write_config(self) -> None:
+        with replacing(self.path) as scratch:
+            (scratch / "config.yaml").write_text(self.config.as_yaml(), encoding="utf-8")
+
+    def write(self, state: dict[str, Any]) -> None:
+        with replacing(self.path) as scratch:
+            torch.save(
+                {"format_version": FORMAT_VERSION, "identity": self.identity, **state}, scratch / "checkpoint.pt"
+            )
