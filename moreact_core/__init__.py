@@ -1,6 +1,7 @@
 """Make one character react to another, from a text prompt."""
 
 from moreact_core.errors import MoReactError
+from moreact_core.motion.files import read_motion
 from moreact_core.motion.motion import Motion
 
-__all__ = ["MoReactError", "Motion"]
+__all__ = ["MoReactError", "Motion", "read_motion"]

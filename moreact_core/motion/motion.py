@@ -21,6 +21,7 @@ class Space:
     axes: Array = field(default_factory=lambda: np.eye(3))  # (3, 3), turns the source's directions into the core's
     metres_per_unit: float = 1.0
     floor: float = 0.0  # along the source's up axis, in its units
+    skipped_frames: int = 0  # the file's opening T-pose: left out on reading, and made up for on saving
 
     def to_core(self, points: Array) -> Array:
         return (points @ self.axes.T - (0, self.floor, 0)) * self.metres_per_unit

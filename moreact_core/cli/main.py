@@ -1,0 +1,42 @@
+"""The `moreact` command. Command modules import what is heavy inside their functions, so that it starts quickly."""
+
+import sys
+
+import typer
+
+from moreact_core.cli import prepare, train
+from moreact_core.errors import MoReactError
+
+# Top-level modules by the extra that installs them.
+_EXTRAS = {
+    "train": {"accelerate", "onnx", "onnxscript", "pydantic", "tensorboard", "torch", "yaml"},
+    "paper": {"open_clip"},
+    "smplx": {"smplx"},
+}
+
+app = typer.Typer(
+    help="Make one character react to another, from a text prompt.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(prepare.app, name="prepare")
+app.command()(train.train)
+
+
+def main() -> None:
+    try:
+        app(prog_name="moreact")
+    except MoReactError as error:
+        sys.exit(f"Error: {' '.join(str(error).splitlines())}")
+    except OSError as error:
+        sys.exit(f"Error: {error}; check the path, its permissions and the free space.")
+    except ModuleNotFoundError as error:
+        module = (error.name or "").partition(".")[0]
+        extra = next((f"[{extra}]" for extra, modules in _EXTRAS.items() if module in modules), "")
+        sys.exit(f'Error: This needs {module}, which is not installed; in the MoReact folder, run pip install ".{extra}"')
+
+
+if __name__ == "__main__":
+    main()
