@@ -12,7 +12,8 @@ from moreact_core.motion.skeleton import PARENTS, REST_JOINTS, REST_OFFSETS, Arr
 ARMS = tuple(zip(sk.SHOULDERS, sk.ELBOWS, sk.WRISTS, strict=True))
 LEGS = tuple(zip(sk.HIPS, sk.KNEES, sk.ANKLES, strict=True))
 X, Y, Z = np.eye(3, dtype=np.float32)
-_HINGES = (-Y, Y, X, X)  # of ARMS + LEGS, in the upper bone's frame
+LIMBS = ARMS + LEGS
+HINGES = (-Y, Y, X, X)  # of LIMBS, in the upper bone's frame
 _UPRIGHT = 0.85  # the least cosine between legs and spine, and between hips and shoulders, in a standing rest pose
 _TRUSTED_TWIST = np.radians([12, 30])  # a hinge this far from the rest pose's is first heeded, then believed
 _TELLING_BEND = np.sin(np.radians([12, 25]))  # likewise for how far a limb must bend to show its hinge
@@ -59,7 +60,9 @@ def _frame(joints: Array, pair: list[int], low: list[int]) -> Array:
     """X across `pair` and Y from `low` to the shoulders; the identity for our own rest pose."""
 
     def raw(points: Array) -> Array:
-        return rot.from_6d(np.concatenate([across(points, pair), middle(points, sk.SHOULDERS) - middle(points, low)], -1))
+        return rot.from_6d(
+            np.concatenate([across(points, pair), middle(points, sk.SHOULDERS) - middle(points, low)], -1)
+        )
 
     return raw(joints) @ raw(REST_JOINTS).T
 
@@ -102,7 +105,7 @@ def calibrate(rig: Rig, found: dict[int, int]) -> Calibration:
     frames = np.empty_like(own)
     frames[:] = _frame(joints, sk.SHOULDERS, sk.ANKLES if standing else sk.HIPS)[:, None]
     frames[:, sk.PELVIS] = _frame(joints, sk.HIPS, sk.ANKLES if standing else sk.HIPS)
-    for limb, hinge in zip(ARMS + LEGS, _HINGES, strict=True):
+    for limb, hinge in zip(LIMBS, HINGES, strict=True):
         top, mid, end = limb
         upper = aimed(frames[:, PARENTS[top]], REST_OFFSETS[mid], joints[:, mid] - joints[:, top])
         correction = _mean_rotation(rot.inverse(own[:, top]) @ upper)

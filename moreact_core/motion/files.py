@@ -16,6 +16,7 @@ from moreact_core.motion.from_rig import to_motion
 from moreact_core.motion.humanoid import bone_indices, map_humanoid
 from moreact_core.motion.motion import Motion, Space
 from moreact_core.motion.rig import BoneMap, even_frames
+from moreact_core.motion.smpl import read_npz
 
 _OUTSTRETCHED = 0.9  # the least cosine between each arm bone and the shoulders' line in a T-pose
 _LEAP = 5  # an opening pose is left this many times faster than the frames after it move
@@ -47,6 +48,7 @@ def _from_bvh(path: Path, space: Space | None) -> Motion:
 # By lower-case suffix. A reader's MoReactError speaks of "it"; the file's name is put in front.
 READERS: dict[str, Callable[[Path, Space | None], Motion]] = {
     ".bvh": _from_bvh,
+    ".npz": read_npz,
 }
 
 
@@ -60,7 +62,7 @@ def read_motion(path: str | Path, space: Space | None = None) -> Motion:
         if size == 0:
             raise MoReactError("It is empty; copy or export it again.")
         if size > limits.MAX_FILE_BYTES:
-            raise MoReactError(f"It is larger than {limits.MAX_FILE_BYTES // 10**6:,} MB; split it into shorter takes.")
+            raise MoReactError(f"It is {limits.TOO_LARGE}")
         return READERS[path.suffix.lower()](path, space)
     except OSError as error:
         raise MoReactError(f"{path}: {error.strerror or error}; check the path.") from error

@@ -18,7 +18,7 @@ def map_humanoid(rig: Rig) -> BoneMap:
     bone_indices(rig, bone_map)
     chest = fork(parents, *(found[j] for j in sk.SHOULDERS))
     found[0] = fork(parents, chest, *(found[j] for j in sk.HIPS))
-    spine = lineage(parents, chest)[len(lineage(parents, found[0])):]
+    spine = lineage(parents, chest)[len(lineage(parents, found[0])) :]
     if len(spine) > 3:
         spine = [spine[0], spine[len(spine) // 2 - 1], spine[-1]]
     found.update(zip(sk.SPINE, spine))

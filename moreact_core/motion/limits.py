@@ -6,6 +6,7 @@ from moreact_core.errors import MoReactError
 from moreact_core.motion.skeleton import Array
 
 MAX_FILE_BYTES = 1_000_000_000
+TOO_LARGE = f"larger than {MAX_FILE_BYTES // 10**6:,} MB; split it into shorter takes."
 MAX_BONES = 5_000
 MAX_FRAMES = 1_000_000
 MAX_SECONDS = 3_600

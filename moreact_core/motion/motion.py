@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -73,6 +74,12 @@ class Motion:
     def size(self) -> float:
         """1 for the rest pose's 1.72 m."""
         return body_size(self.offsets)
+
+    def save(self, path: str | Path, *others: Motion) -> None:
+        """Write .bvh or SMPL-style .npz, or a .gif or .mp4 preview that also shows `others`, the actor first."""
+        from moreact_core.motion.saving import save
+
+        save(self, path, others)
 
     def at(self, frames: Array) -> Motion:
         """The poses at fractional `frames`, holding the first and last beyond the ends."""
