@@ -29,15 +29,19 @@ def words(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(re.split(r"[:|]", name)[-1])]
 
 
+def side_of(name: str) -> int | None:
+    return next((_SIDES[word] for word in reversed(words(name)) if word in _SIDES), None)
+
+
 def _readings(name: str) -> set[tuple[int, str]]:
     """Each (side, stem) that a name can be read as. What comes before the stem is a prefix, and ignored."""
     parts = words(name)
     if _HELPERS.intersection(parts):
         return set()
-    sides = [_SIDES[word] for word in parts if word in _SIDES]
+    side = side_of(name)
     parts = [word for word in parts if word not in _SIDES and word not in _SUFFIXES]
-    if sides:
-        return {(sides[-1], "".join(parts[-count:])) for count in range(1, _LONGEST_STEM + 1)}
+    if side is not None:
+        return {(side, "".join(parts[-count:])) for count in range(1, _LONGEST_STEM + 1)}
     # In one letter case, the side runs into the stem: "leftforearm", "RSHLDR".
     joined = re.fullmatch(r".*?(left|right)(.+)", "".join(parts)) or re.fullmatch(r"(l|r)(.+)", "".join(parts[-1:]))
     return {(_SIDES[joined[1]], joined[2].removesuffix("bend"))} if joined else set()

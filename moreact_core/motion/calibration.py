@@ -15,6 +15,7 @@ X, Y, Z = np.eye(3, dtype=np.float32)
 LIMBS = ARMS + LEGS
 HINGES = (-Y, Y, X, X)  # of LIMBS, in the upper bone's frame
 _UPRIGHT = 0.85  # the least cosine between legs and spine, and between hips and shoulders, in a standing rest pose
+_SIDE_BY_SIDE = 0.12  # how far one of its ankles may be above or before the other, in shins
 _TRUSTED_TWIST = np.radians([12, 30])  # a hinge this far from the rest pose's is first heeded, then believed
 _TELLING_BEND = np.sin(np.radians([12, 25]))  # likewise for how far a limb must bend to show its hinge
 
@@ -26,6 +27,7 @@ class Calibration:
     bones: Array  # (22,) a joint that the rig lacks has its parent's bone
     mapped: Array  # (22,) bool
     corrections: Array  # (22, 3, 3)
+    from_rest: bool  # whether the rest pose was a body standing squarely
 
     def pose(self, rig: Rig) -> tuple[Array, Array]:
         """World positions (T, 22, 3) and rotations (T, 22, 3, 3), in the rig's units and axes."""
@@ -67,12 +69,14 @@ def _frame(joints: Array, pair: list[int], low: list[int]) -> Array:
     return raw(joints) @ raw(REST_JOINTS).T
 
 
-def is_standing(joints: Array) -> Array:
-    """Whether (..., 22, 3) joints are a body with a straight back and legs."""
+def _is_standing(joints: Array) -> bool:
+    """Whether (22, 3) joints are a body with a straight back and legs, and its feet side by side."""
     spine = rot.unit(middle(joints, sk.SHOULDERS) - middle(joints, sk.HIPS))
     legs = rot.unit(joints[..., sk.HIPS + sk.KNEES, :] - joints[..., sk.KNEES + sk.ANKLES, :])
     square = (across(joints, sk.HIPS) * across(joints, sk.SHOULDERS)).sum(-1)
-    return ((legs * spine[..., None, :]).sum(-1).min(-1) > _UPRIGHT) & (square > _UPRIGHT)
+    stride = np.cross(joints[sk.ANKLES[0]] - joints[sk.ANKLES[1]], across(joints, sk.HIPS))
+    shin = joints[sk.KNEES[0]] - joints[sk.ANKLES[0]]
+    return bool(min((legs @ spine).min(), square) > _UPRIGHT and rot.length(stride) < _SIDE_BY_SIDE * rot.length(shin))
 
 
 def _mean_rotation(rotations: Array) -> Array:
@@ -99,7 +103,7 @@ def calibrate(rig: Rig, found: dict[int, int]) -> Calibration:
     mapped = np.isin(np.arange(sk.JOINTS), list(found))
     poses = rig.sampled()
     moving, turning = poses.heads[:, bones], poses.rotations[:, bones]
-    standing = bool(is_standing(rig.rest_heads[bones]))
+    standing = _is_standing(rig.rest_heads[bones])
     joints, own = (rig.rest_heads[None, bones], rig.rest_rotations[None, bones]) if standing else (moving, turning)
 
     frames = np.empty_like(own)
@@ -119,6 +123,8 @@ def calibrate(rig: Rig, found: dict[int, int]) -> Calibration:
     for (hip, _, ankle), toe in zip(LEGS, sk.TOES, strict=True):
         if standing:
             frames[:, ankle] = _resting_foot(frames[0, sk.PELVIS], joints[0], hip, ankle)
+        elif mapped[toe]:
+            frames[:, ankle] = aimed(frames[:, ankle], REST_OFFSETS[toe], joints[:, toe] - joints[:, ankle])
         if mapped[toe]:
             ahead = rot.rotate(rot.inverse(frames[:, ankle]), joints[:, toe] - joints[:, ankle])
             yaw = np.arctan2(ahead[:, 0], ahead[:, 2]) - np.arctan2(REST_OFFSETS[toe, 0], REST_OFFSETS[toe, 2])
@@ -127,7 +133,7 @@ def calibrate(rig: Rig, found: dict[int, int]) -> Calibration:
     corrections = _mean_rotation(rot.inverse(own) @ frames)
     for joint in np.flatnonzero(~mapped[1:]) + 1:
         corrections[joint] = corrections[PARENTS[joint]]
-    return Calibration(bones, mapped, corrections)
+    return Calibration(bones, mapped, corrections, standing)
 
 
 def _local(rotations: Array, joints: Array, parent: int, child: int) -> Array:

@@ -1,5 +1,7 @@
 """A humanoid rig's animation as a Motion, on the rig's own proportions."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from moreact_core.motion import ground, limits
@@ -41,7 +43,7 @@ def _complete(joints: Array, frames: Array, mapped: Array, size: float) -> None:
         joints[:, joint] = joints[:, parent] + rot.rotate(frames[:, parent], offset)
 
 
-def _offsets(joints: Array, frames: Array) -> Array:
+def bone_offsets(joints: Array, frames: Array) -> Array:
     chosen, parents = even_frames(len(joints)), [0, *PARENTS[1:]]
     joints, frames = joints[chosen], frames[chosen]
     return np.median(rot.rotate(rot.inverse(frames[:, parents]), joints - joints[:, parents]), axis=0)
@@ -72,6 +74,16 @@ def body_of(rig: Rig, calibration: Calibration) -> tuple[Array, Array, float]:
     return joints, frames, size
 
 
+def with_flat_soles(rig: Rig, calibration: Calibration, axes: Array) -> Calibration:
+    """Corrected so that the feet lie flat while they are planted."""
+    joints, frames, size = body_of(rig, calibration)
+    soles = ground.sole_corrections(joints @ axes.T / size, axes @ frames[:, sk.ANKLES + sk.TOES], rig.fps)
+    corrections = calibration.corrections.copy()
+    for feet in (sk.ANKLES, sk.TOES):
+        corrections[feet] = corrections[feet] @ soles
+    return replace(calibration, corrections=corrections)
+
+
 def to_motion(rig: Rig, bone_map: BoneMap | None = None, space: Space | None = None) -> Motion:
     """Pass another motion's `space` to read this one into the same units, axes and floor."""
     limits.check_length(len(rig), rig.fps)
@@ -79,13 +91,9 @@ def to_motion(rig: Rig, bone_map: BoneMap | None = None, space: Space | None = N
     calibration = calibrate(rig, bone_indices(rig, map_humanoid(rig) if bone_map is None else bone_map))
     joints, frames, size = body_of(rig, calibration)
     axes = ground.find_axes(joints / size, frames, rig.up) if space is None else space.axes.astype(np.float32)
+    joints, frames, size = body_of(rig, with_flat_soles(rig, calibration, axes))
     joints, frames = joints @ axes.T, axes @ frames
-
-    soles = ground.sole_corrections(joints / size, frames, rig.fps)
-    feet = sk.ANKLES + sk.TOES
-    frames[:, feet] = frames[:, feet] @ np.concatenate([soles, soles])
-    _complete(joints, frames, calibration.mapped, size)
-    offsets = _offsets(joints, frames)
+    offsets = bone_offsets(joints, frames)
     _follow(joints, frames, offsets, size)
 
     if space is None:

@@ -76,12 +76,14 @@ def _planted(joints: Array, fps: float) -> Array:
     return resting
 
 
-def sole_corrections(joints: Array, frames: Array, fps: float) -> Array:
-    """(2, 3, 3) turns of each foot's own frame that lay it flat while it is planted."""
+def sole_corrections(joints: Array, feet: Array, fps: float) -> Array:
+    """(2, 3, 3) turns of each foot's own frame that lay it flat while planted. `feet` are the ankles' and toes' rotations."""
     planted, turns = _planted(joints, fps), np.zeros((2, 3), dtype=np.float32)
-    for side, ankle in enumerate(sk.ANKLES):
+    for side in range(2):
         if planted[:, side].any():
-            turn = rot.to_rotvec(rot.between(Y, np.median(frames[planted[:, side], ankle, 1], axis=0)))
+            # Flat toes under a raised heel show that the rest pose was right.
+            ups = np.median(feet[planted[:, side], side::2, 1], axis=0)
+            turn = min(rot.to_rotvec(rot.between(Y, ups)), key=rot.length)
             tilt = rot.length(turn)
             turns[side] = turn * ramp(tilt, _TRUSTED_TILT[0]) * ramp(tilt, _TRUSTED_TILT[1])
     return rot.from_rotvec(turns)
@@ -93,5 +95,6 @@ def find_floor(joints: Array, fps: float) -> float:
     lying = float(np.quantile((joints[..., 1] - _THICKNESS).min(1), 0.2))
     if not planted.any():
         return lying
-    standing = float(np.median(joints[:, sk.ANKLES, 1][planted])) - sk.ANKLE_HEIGHT
+    ankles, toes = (float(np.median(joints[:, feet, 1][planted])) for feet in (sk.ANKLES, sk.TOES))
+    standing = min(ankles - sk.ANKLE_HEIGHT, toes)  # the toes decide for high heels, and for a boxer's stance
     return standing if standing < lying + 0.25 else lying

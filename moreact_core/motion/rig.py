@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from moreact_core.motion import rotations as rot
 from moreact_core.motion.skeleton import Array
 
 BoneMap = dict[str, str]  # from our joint names to a rig's bone names; joints that the rig lacks are left out
@@ -64,3 +66,31 @@ def fork(parents: tuple[int, ...], *bones: int) -> int:
     """The last bone that all of `bones` descend from or are, or -1."""
     shared = [step[0] for step in zip(*(lineage(parents, bone) for bone in bones), strict=False) if len(set(step)) == 1]
     return shared[-1] if shared else -1
+
+
+def children_of(parents: tuple[int, ...]) -> dict[int, list[int]]:
+    """The roots are under -1."""
+    children: dict[int, list[int]] = {bone: [] for bone in range(-1, len(parents))}
+    for bone, parent in enumerate(parents):
+        children[parent].append(bone)
+    return children
+
+
+def top_down(parents: tuple[int, ...]) -> list[int]:
+    """Every bone, after its parent."""
+    children = children_of(parents)
+    order = list(children[-1])
+    for bone in order:
+        order.extend(children[bone])
+    return order
+
+
+def from_matrices(
+    names: Sequence[str], parents: Sequence[int], rest: Array, pose: Array, fps: float, up: Array = Z_UP
+) -> Rig:
+    """From world matrices, (B, 4, 4) and (T, B, 4, 4), which may hold scale or mirroring."""
+
+    def split(matrices: Array) -> tuple[Array, Array]:
+        return matrices[..., :3, 3], rot.from_6d(rot.to_6d(np.asarray(matrices[..., :3, :3], dtype=np.float64)))
+
+    return Rig(tuple(map(str, names)), tuple(map(int, parents)), *split(rest), *split(pose), float(fps), up)
