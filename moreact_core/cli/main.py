@@ -4,12 +4,13 @@ import sys
 
 import typer
 
-from moreact_core.cli import prepare, train
+from moreact_core.cli import generate, prepare, train
+from moreact_core.cli.build_addon import build_addon
 from moreact_core.errors import MoReactError
 
 # Top-level modules by the extra that installs them.
 _EXTRAS = {
-    "train": {"accelerate", "onnx", "onnxscript", "pydantic", "tensorboard", "torch", "yaml"},
+    "train": {"dacite", "onnx", "onnxscript", "tensorboard", "torch", "yaml"},
     "paper": {"open_clip"},
     "smplx": {"smplx"},
 }
@@ -21,8 +22,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(generate.generate)
+app.command()(generate.demo)
 app.add_typer(prepare.app, name="prepare")
 app.command()(train.train)
+app.command()(build_addon)
 
 
 def main() -> None:
@@ -35,7 +39,9 @@ def main() -> None:
     except ModuleNotFoundError as error:
         module = (error.name or "").partition(".")[0]
         extra = next((f"[{extra}]" for extra, modules in _EXTRAS.items() if module in modules), "")
-        sys.exit(f'Error: This needs {module}, which is not installed; in the MoReact folder, run pip install ".{extra}"')
+        sys.exit(
+            f'Error: This needs {module}, which is not installed; in the MoReact folder, run pip install ".{extra}"'
+        )
 
 
 if __name__ == "__main__":

@@ -2,4 +2,7 @@
 
 import typer
 
+from moreact_core.cli.prepare_folder import folder
+
 app = typer.Typer(help="Turn a dataset into the folder that training reads.", no_args_is_help=True)
+app.command()(folder)

@@ -16,6 +16,7 @@ LIMBS = ARMS + LEGS
 HINGES = (-Y, Y, X, X)  # of LIMBS, in the upper bone's frame
 _UPRIGHT = 0.85  # the least cosine between legs and spine, and between hips and shoulders, in a standing rest pose
 _SIDE_BY_SIDE = 0.12  # how far one of its ankles may be above or before the other, in shins
+_FEWEST_POSES = 5
 _TRUSTED_TWIST = np.radians([12, 30])  # a hinge this far from the rest pose's is first heeded, then believed
 _TELLING_BEND = np.sin(np.radians([12, 25]))  # likewise for how far a limb must bend to show its hinge
 
@@ -28,6 +29,7 @@ class Calibration:
     mapped: Array  # (22,) bool
     corrections: Array  # (22, 3, 3)
     from_rest: bool  # whether the rest pose was a body standing squarely
+    settled: bool  # whether the poses have nothing to add: the skeleton is our own, or they are too few
 
     def pose(self, rig: Rig) -> tuple[Array, Array]:
         """World positions (T, 22, 3) and rotations (T, 22, 3, 3), in the rig's units and axes."""
@@ -58,15 +60,15 @@ def aimed(frames: Array, local: Array, direction: Array) -> Array:
     return rot.between(now, direction) @ frames
 
 
-def _frame(joints: Array, pair: list[int], low: list[int]) -> Array:
-    """X across `pair` and Y from `low` to the shoulders; the identity for our own rest pose."""
+def spanned(first: Array, second: Array, rest_first: Array, rest_second: Array) -> Array:
+    """The rotations that take one rest direction onto `first`, and the other as near to `second` as it can go."""
+    return rot.from_6d(np.concatenate([first, second], -1)) @ rot.from_6d(np.concatenate([rest_first, rest_second])).T
 
-    def raw(points: Array) -> Array:
-        return rot.from_6d(
-            np.concatenate([across(points, pair), middle(points, sk.SHOULDERS) - middle(points, low)], -1)
-        )
 
-    return raw(joints) @ raw(REST_JOINTS).T
+def trunk_frame(joints: Array, pair: list[int], low: list[int], high: list[int]) -> Array:
+    """X across `pair` and Y from the middle of `low` to that of `high`; the identity for our own rest pose."""
+    now, rest = ((across(points, pair), middle(points, high) - middle(points, low)) for points in (joints, REST_JOINTS))
+    return spanned(*now, *rest)
 
 
 def _is_standing(joints: Array) -> bool:
@@ -77,6 +79,11 @@ def _is_standing(joints: Array) -> bool:
     stride = np.cross(joints[sk.ANKLES[0]] - joints[sk.ANKLES[1]], across(joints, sk.HIPS))
     shin = joints[sk.KNEES[0]] - joints[sk.ANKLES[0]]
     return bool(min((legs @ spine).min(), square) > _UPRIGHT and rot.length(stride) < _SIDE_BY_SIDE * rot.length(shin))
+
+
+def _is_ours(joints: Array, frame: Array) -> bool:
+    shapes = (joints - joints[0]) @ frame, REST_JOINTS - REST_JOINTS[0]
+    return np.allclose(*(shape / np.linalg.norm(shape) for shape in shapes), atol=5e-4)
 
 
 def _mean_rotation(rotations: Array) -> Array:
@@ -107,8 +114,12 @@ def calibrate(rig: Rig, found: dict[int, int]) -> Calibration:
     joints, own = (rig.rest_heads[None, bones], rig.rest_rotations[None, bones]) if standing else (moving, turning)
 
     frames = np.empty_like(own)
-    frames[:] = _frame(joints, sk.SHOULDERS, sk.ANKLES if standing else sk.HIPS)[:, None]
-    frames[:, sk.PELVIS] = _frame(joints, sk.HIPS, sk.ANKLES if standing else sk.HIPS)
+    low = sk.ANKLES if standing else sk.HIPS
+    frames[:] = trunk_frame(joints, sk.SHOULDERS, low, sk.SHOULDERS)[:, None]
+    frames[:, sk.PELVIS] = trunk_frame(joints, sk.HIPS, low, sk.SHOULDERS)
+    settled = standing and (len(rig) < _FEWEST_POSES or _is_ours(joints[0], frames[0, sk.PELVIS]))
+    if settled:
+        moving, turning = joints, own
     for limb, hinge in zip(LIMBS, HINGES, strict=True):
         top, mid, end = limb
         upper = aimed(frames[:, PARENTS[top]], REST_OFFSETS[mid], joints[:, mid] - joints[:, top])
@@ -133,7 +144,7 @@ def calibrate(rig: Rig, found: dict[int, int]) -> Calibration:
     corrections = _mean_rotation(rot.inverse(own) @ frames)
     for joint in np.flatnonzero(~mapped[1:]) + 1:
         corrections[joint] = corrections[PARENTS[joint]]
-    return Calibration(bones, mapped, corrections, standing)
+    return Calibration(bones, mapped, corrections, standing, settled)
 
 
 def _local(rotations: Array, joints: Array, parent: int, child: int) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
-from moreact_core.motion.calibration import HINGES, LIMBS, aimed, across, middle
+from moreact_core.motion.calibration import HINGES, LIMBS, aimed, spanned, trunk_frame
 from moreact_core.motion.from_rig import to_motion
 from moreact_core.motion.motion import Motion, Space
 from moreact_core.motion.rig import Y_UP, Rig
@@ -13,24 +13,13 @@ from moreact_core.motion.skeleton import PARENTS, REST_JOINTS, REST_OFFSETS, Arr
 _STRAIGHT = 0.15  # the sine of a bend so slight that the parent's twist counts as much
 
 
-def _spanned(first: Array, second: Array, rest_first: Array, rest_second: Array) -> Array:
-    return rot.from_6d(np.concatenate([first, second], -1)) @ rot.from_6d(np.concatenate([rest_first, rest_second])).T
-
-
 def from_joints(joints: Array, fps: float, space: Space | None = None, up: tuple[float, float, float] = Y_UP) -> Motion:
     """`joints` (T, 22, 3) are in SMPL's order, in any unit."""
     joints = np.asarray(joints, dtype=np.float32)
     bones = joints - joints[:, [0, *PARENTS[1:]]]
     frames = np.empty((*joints.shape, 3), dtype=np.float32)
-
-    def trunk(pair: list[int], low: list[int], high: int) -> Array:
-        now, rest = (
-            (across(points, pair), points[..., high, :] - middle(points, low)) for points in (joints, REST_JOINTS)
-        )
-        return _spanned(*now, *rest)
-
-    frames[:, sk.PELVIS] = pelvis = trunk(sk.HIPS, sk.HIPS, sk.SPINE[0])
-    chest = trunk(sk.COLLARS, [sk.CHEST] * 2, sk.NECK)
+    frames[:, sk.PELVIS] = pelvis = trunk_frame(joints, sk.HIPS, sk.HIPS, sk.SPINE[:1] * 2)
+    chest = trunk_frame(joints, sk.COLLARS, [sk.CHEST] * 2, [sk.NECK] * 2)
     for step, joint in enumerate(sk.SPINE, 1):
         frames[:, joint] = rot.slerp(pelvis, chest, np.full(len(joints), step / len(sk.SPINE)))
     frames[:, sk.NECK] = frames[:, sk.HEAD] = aimed(chest, REST_OFFSETS[sk.HEAD], bones[:, sk.HEAD])
@@ -41,7 +30,7 @@ def from_joints(joints: Array, fps: float, space: Space | None = None, up: tuple
         guess = rot.rotate(swung, hinge)
         # A limb that is nearly straight may bend slightly the wrong way; that must not turn it over.
         sure = np.clip(rot.length(bend) / _STRAIGHT - 1, 0, 1)[:, None]
-        frames[:, top] = _spanned(bones[:, mid], sure * bend + _STRAIGHT * (1 - sure) * guess, REST_OFFSETS[mid], hinge)
+        frames[:, top] = spanned(bones[:, mid], sure * bend + _STRAIGHT * (1 - sure) * guess, REST_OFFSETS[mid], hinge)
         frames[:, mid] = frames[:, end] = aimed(frames[:, top], REST_OFFSETS[end], bones[:, end])
     for ankle, toe in zip(sk.ANKLES, sk.TOES, strict=True):
         frames[:, ankle] = frames[:, toe] = aimed(frames[:, ankle], REST_OFFSETS[toe], bones[:, toe])

@@ -76,6 +76,8 @@ def body_of(rig: Rig, calibration: Calibration) -> tuple[Array, Array, float]:
 
 def with_flat_soles(rig: Rig, calibration: Calibration, axes: Array) -> Calibration:
     """Corrected so that the feet lie flat while they are planted."""
+    if calibration.settled:
+        return calibration
     joints, frames, size = body_of(rig, calibration)
     soles = ground.sole_corrections(joints @ axes.T / size, axes @ frames[:, sk.ANKLES + sk.TOES], rig.fps)
     corrections = calibration.corrections.copy()

@@ -77,7 +77,7 @@ def _planted(joints: Array, fps: float) -> Array:
 
 
 def sole_corrections(joints: Array, feet: Array, fps: float) -> Array:
-    """(2, 3, 3) turns of each foot's own frame that lay it flat while planted. `feet` are the ankles' and toes' rotations."""
+    """(2, 3, 3) turns of each foot's own frame that lay it flat while planted. `feet` are ankles, then toes."""
     planted, turns = _planted(joints, fps), np.zeros((2, 3), dtype=np.float32)
     for side in range(2):
         if planted[:, side].any():

@@ -93,7 +93,7 @@ def bone_indices(rig: Rig, bone_map: BoneMap) -> dict[int, int]:
     for joint, bone in found.items():
         if bones.count(bone) > 1:
             raise MoReactError(
-                f'The bone "{rig.names[bone]}" is mapped to {sk.JOINT_NAMES[joint]} and to another joint; give each its own.'
+                f'"{rig.names[bone]}" is mapped to {sk.JOINT_NAMES[joint]} and another joint; give each its own bone.'
             )
     joints = _joints(rig.heads[:1], found)[0]
     ends = sk.KNEES + sk.ANKLES + sk.ELBOWS + sk.WRISTS

@@ -7,7 +7,7 @@ import numpy as np
 from moreact_core.motion import ground
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
-from moreact_core.motion.calibration import Calibration, Y, calibrate, ramp
+from moreact_core.motion.calibration import Calibration, X, Y, calibrate, ramp
 from moreact_core.motion.curves import fit, smooth
 from moreact_core.motion.feet import contacts, stand_on
 from moreact_core.motion.from_rig import body_of, bone_offsets, with_flat_soles
@@ -74,15 +74,22 @@ def _step_in(body: Motion, wrists: Array, touching: Array) -> Motion:
     return replace(body, root=body.root + eased)
 
 
+def _lower_heels(body: Motion, motion: Motion, grounded: Array) -> Motion:
+    """A longer foot tips less for the same rise of the heel, or its toes would go through the floor."""
+    shorter = np.minimum(motion.offsets[sk.TOES, 2] / np.maximum(body.offsets[sk.TOES, 2], 1e-6), 1)
+    tipped = np.clip(-motion.world_rotations[:, sk.ANKLES, 1, 2], 0, 1)
+    back = rot.from_rotvec(((np.arcsin(tipped * shorter) - np.arcsin(tipped)) * grounded)[..., None] * X)
+    rotations = body.rotations.copy()
+    rotations[:, sk.ANKLES] = rotations[:, sk.ANKLES] @ back
+    rotations[:, sk.TOES] = rot.inverse(back) @ rotations[:, sk.TOES]
+    return replace(body, rotations=rotations)
+
+
 def _on_its_feet(body: Motion, motion: Motion, level: float) -> Motion:
     """Each foot goes where `body`'s own legs take it, except that it is still and down whenever `motion`'s is."""
     ankles, size = motion.joints[:, sk.ANKLES], motion.size
-    longer = (body.offsets[sk.TOES] - motion.offsets[sk.TOES]) * (0, 0, 1)
-    pivot = -rot.rotate(motion.world_rotations[:, sk.ANKLES], longer)  # a longer foot lifts its heel further
-    lifted = np.minimum(ankles[..., 1] - sk.ANKLE_HEIGHT * size, motion.joints[:, sk.TOES, 1] - sk.TOE_HEIGHT * size)
-    grounded = ramp(lifted / size, _GROUNDED)
-    toes_down = motion.joints[:, sk.TOES, 1] - ankles[..., 1] < motion.offsets[sk.TOES, 1]
-    heights = ankles[..., 1] + level + pivot[..., 1] * toes_down
+    lifted = np.minimum(ankles[..., 1] / size - sk.ANKLE_HEIGHT, motion.joints[:, sk.TOES, 1] / size - sk.TOE_HEIGHT)
+    grounded, heights = ramp(lifted, _GROUNDED), ankles[..., 1] + level
 
     stiffness = (_SETTLING * body.fps) ** 2
     gaps, weights = heights - body.joints[:, sk.ANKLES, 1], grounded + 1e-4
@@ -92,13 +99,11 @@ def _on_its_feet(body: Motion, motion: Motion, level: float) -> Motion:
     targets = body.joints[:, sk.ANKLES]
     down = contacts(motion)[:-1] if len(motion) > 1 else np.zeros((0, 4), dtype=bool)
     for side in range(2):
-        heel, toe = down[:, side] & ~toes_down[:-1, side], down[:, side + 2]
-        steps = np.diff(pivot[:, side], axis=0) * (toe & ~heel)[:, None]
-        grip = 1 + _GRIP * (down[:, side] | toe)
-        apart = fit(targets[:, side] - ankles[:, side], np.ones(len(body)), steps, stiffness * grip)
+        grip = stiffness * (1 + _GRIP * down[:, side::2].any(1))
+        apart = fit(targets[:, side] - ankles[:, side], np.ones(len(body)), np.zeros((1, 3)), grip)
         targets[:, side, ::2] = (ankles[:, side] + apart)[:, ::2]
     targets[..., 1] += (heights - targets[..., 1]) * grounded
-    return stand_on(body, targets)
+    return _lower_heels(stand_on(body, targets), motion, grounded)
 
 
 def _standing_level(rig: Rig, calibration: Calibration, motion: Motion) -> float:
