@@ -1,0 +1,1 @@
+"""Timings of each feature through each interface. Run `python -m benchmarks`."""
