@@ -13,7 +13,7 @@ def hardware() -> str:
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "onnxruntime", "torch"))
     return (
         f"{cpuinfo.get_cpu_info().get('brand_raw', platform.machine())}, {os.cpu_count()} cores, "
-        f"load {os.getloadavg()[0]:.1f} at the start; {platform.system()}, Python {platform.python_version()}, {libraries}"
+        f"load {os.getloadavg()[0]:.1f}; {platform.system()}, Python {platform.python_version()}, {libraries}"
     )
 
 

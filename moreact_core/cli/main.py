@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from moreact_core.cli import generate, prepare, train
+from moreact_core.cli import generate, prepare, table, train
 from moreact_core.cli.build_addon import build_addon
 from moreact_core.errors import MoReactError
 
@@ -26,6 +26,8 @@ app.command()(generate.generate)
 app.command()(generate.demo)
 app.add_typer(prepare.app, name="prepare")
 app.command()(train.train)
+app.command()(table.table)
+app.command()(table.noise_figure)
 app.command()(build_addon)
 
 

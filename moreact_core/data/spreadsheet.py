@@ -64,6 +64,8 @@ def read_rows(path: Path, columns: Mapping[str, Sequence[str]], required: Sequen
     decoded = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=1.0).best()
     if decoded is None:
         raise MoReactError(f'{path} is not text; save it as "CSV UTF-8".')
+    if str(decoded).count('"') % 2:
+        raise MoReactError(f"{path} has a quotation mark that is never closed; close or remove it.")
     known = {heading: column for column, others in columns.items() for heading in (column, *others)}
     try:
         for delimiter in ",;\t":

@@ -73,10 +73,15 @@ def _pairs(tree: Tree, ours: Array) -> list[_Pair]:
             lengths = rot.length(np.diff(points, axis=-3))
             a, b, wide = np.median(_proportions(points), axis=0).T
             skipped = np.diff(steps) - 1
+            # Fingers branch from a wrist, which so cannot lie within the forearm.
+            branching = np.cumsum([len(tree.children[bone]) > 2 for bone in first])
+            detour = np.diff(np.cumsum(tree.lengths[first])[steps]) / np.median(lengths[..., 0], axis=0) - 1
             costs = (
-                3 * np.abs(np.log(a / b * lower / upper))
+                10 * np.abs(detour).sum(1)  # twist bones lie on the limb's line
+                + 3 * np.abs(np.log(a / b * lower / upper))
                 + 0.7 * np.abs(np.log(wide / (a + b) * (upper + lower) / width))
                 + 0.1 * skipped.sum(1)
+                + 1.5 * (branching[steps[:, 2] - 1] > branching[steps[:, 1]])
                 + 0.3 * np.abs(skipped[:, 0] - skipped[:, 1])
                 + 8 * np.abs(np.log(lengths[..., 0] / lengths[..., 1])).mean(0).sum(-1)
                 + 20 * np.log(lengths).std(0).mean((-1, -2))

@@ -12,7 +12,7 @@ from moreact_core.motion.skeleton import REST_JOINTS, Array
 
 _TRUNK_WORDS = {"hip", "hips", "pelvis", "waist", "abdomen", "spine", "chest", "torso", "neck", "head"}
 # Heights run from 0 at the hips to 1 at the shoulders, and lengths are in the same measure.
-_ABOVE_CHEST, _ABOVE_HEAD = 1.05, 1.55
+_ABOVE_CHEST, _ABOVE_NECK, _ABOVE_HEAD = 1.05, 1.17, 1.55
 _COINCIDENT, _SHORTEST_FOOT = 0.02, 0.1
 
 
@@ -53,7 +53,8 @@ def _neck_and_head(tree: Tree, names: dict[int, str], top: int, arms: set[int], 
     path = lineage(tree.parents, tip)[len(lineage(tree.parents, top)) :]
     if named:
         return path
-    branches = [index for index, bone in enumerate(path) if index and len(tree.children[bone]) > 1]
+    most_children = np.where(heights[path] > _ABOVE_NECK, 1, 2)  # the face and hair branch from the head
+    branches = [index for index, bone in enumerate(path) if len(tree.children[bone]) > most_children[index]]
     path = path[: min(branches, default=len(path)) + 1]
     return path[:1] + [bone for bone in path[1:] if heights[bone] < _ABOVE_HEAD]
 

@@ -113,7 +113,7 @@ def _hierarchy(text: str) -> tuple[list[_Joint], int]:
         elif statement["brace"]:
             opened.pop()
         elif statement["offset"] and opened[-1] >= 0:
-            joints[opened[-1]].offset = np.array([float(word) for word in statement["offset"].split()], np.float32)
+            joints[opened[-1]].offset = np.array([float(word) for word in statement["offset"].split()])
         elif statement["channels"]:
             channels = statement["channels"].lower().split()
             joints[opened[-1]].columns = {channel: width + index for index, channel in enumerate(channels)}
@@ -130,7 +130,7 @@ def _values(text: str, frames: int, width: int) -> Array:
     if len(lines) < frames or len(lines[frames - 1].split()) < width:
         raise MoReactError(f"It is cut short: it states {frames:,} frames and holds fewer; copy or {_AGAIN}")
     try:
-        values = np.loadtxt(lines[:frames], dtype=np.float32, ndmin=2)
+        values = np.loadtxt(lines[:frames], dtype=np.float32, comments=None, ndmin=2)
     except ValueError as error:
         raise MoReactError(f"Its frames are damaged ({str(error).split(';')[0].rstrip('.')}); {_AGAIN}") from error
     if values.shape != (frames, width):

@@ -12,6 +12,7 @@ from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.bvh import Bvh, read_bvh
 from moreact_core.motion.calibration import across
+from moreact_core.motion.dataset_files import read_interhuman_pickle, read_npy
 from moreact_core.motion.from_rig import to_motion
 from moreact_core.motion.humanoid import bone_indices, map_humanoid
 from moreact_core.motion.motion import Motion, Space
@@ -49,6 +50,8 @@ def _from_bvh(path: Path, space: Space | None) -> Motion:
 READERS: dict[str, Callable[[Path, Space | None], Motion]] = {
     ".bvh": _from_bvh,
     ".npz": read_npz,
+    ".npy": read_npy,
+    ".pkl": read_interhuman_pickle,
 }
 
 

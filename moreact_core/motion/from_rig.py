@@ -19,16 +19,6 @@ _AIMABLE = 0.04  # m; a shorter bone has no direction to speak of
 _RIGID = 1e-4  # m; a joint this near its place needs no aiming
 
 
-def _size(joints: Array) -> float:
-    """Units per metre of the rest pose, near enough to place the joints that a rig lacks."""
-
-    def legs_and_back(points: Array) -> Array:
-        legs = rot.length(points[..., sk.KNEES + sk.ANKLES, :] - points[..., sk.HIPS + sk.KNEES, :]).sum(-1) / 2
-        return legs + rot.length(middle(points, sk.SHOULDERS) - middle(points, sk.HIPS))
-
-    return float(np.median(legs_and_back(joints)) / legs_and_back(REST_JOINTS))
-
-
 def _complete(joints: Array, frames: Array, mapped: Array, size: float) -> None:
     """Place, in `joints`, our pelvis and each joint that the rig lacks, fixed in its parent's frame."""
     joints[:, sk.PELVIS] = middle(joints, sk.HIPS) + rot.rotate(frames[:, sk.PELVIS], _PELVIS_ABOVE_HIPS * size)
@@ -64,9 +54,9 @@ def _follow(joints: Array, frames: Array, offsets: Array, size: float) -> None:
 
 
 def body_of(rig: Rig, calibration: Calibration) -> tuple[Array, Array, float]:
-    """All 22 world positions and rotations in the rig's units and axes, and its rough size in them."""
+    """All 22 world positions and rotations in the rig's units and axes, and its size in them."""
     joints, frames = calibration.pose(rig)
-    size = _size(joints[even_frames(len(joints))])
+    size = sk.body_size(bone_offsets(joints, frames))
     hips = joints[:, sk.HIPS[sk.LEFT]] - joints[:, sk.HIPS[sk.RIGHT]]
     line = np.median(rot.rotate(rot.inverse(frames[:, sk.PELVIS]), hips), axis=0)
     frames[:, sk.PELVIS] = aimed(frames[:, sk.PELVIS], line, hips)
@@ -99,7 +89,6 @@ def to_motion(rig: Rig, bone_map: BoneMap | None = None, space: Space | None = N
     _follow(joints, frames, offsets, size)
 
     if space is None:
-        size = sk.body_size(offsets)
         space = Space(axes, ground.metres_per_unit(size), ground.find_floor(joints / size, rig.fps) * size)
     frames[:, 1:] = rot.inverse(frames[:, PARENTS[1:]]) @ frames[:, 1:]
     root = (joints[:, sk.PELVIS] - (0, space.floor, 0)) * space.metres_per_unit

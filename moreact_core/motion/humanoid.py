@@ -13,7 +13,6 @@ from moreact_core.motion.calibration import across, middle
 from moreact_core.motion.rig import BoneMap, Rig, lineage
 from moreact_core.motion.skeleton import Array
 
-_REQUIRED = [sk.PELVIS, *sk.LIMB_JOINTS]
 _LAYERS = ("DEF-", "ORG-", "")  # Rigify holds the body several times over; the skin follows the first
 _MIRRORED_RIG = -0.05  # knees and toes point this far backwards, in leg lengths, when the named sides are exchanged
 _UNEVEN = 3  # no upper arm or thigh is this many times as long or short as the bone below it
@@ -57,17 +56,17 @@ def _guess(rig: Rig, given: dict[int, int]) -> dict[int, int]:
         found = limbs_by_name(names, rig.parents) | given
         most = max(most, found, key=len)
         if _are_limbs(whole, found):
-            turned = _MIRRORED_RIG
+            witnesses, turned = [whole.heads, rig.rest_heads[None]], _MIRRORED_RIG
             break
     else:
-        found, turned = limbs_by_structure(whole), 0
+        found, witnesses, turned = limbs_by_structure(whole), [whole.heads], 0
         # A rig that names most of its limbs lacks the others, whatever a tail or a skirt may look like.
         named = {joint: bone for joint, bone in most.items() if joint in sk.LIMB_JOINTS}
         if not found or (len(named) > 6 and not set(named.values()) & set(found.values())):
             return most
     within = [[-1, *(b for b in lineage(rig.parents, bone)[:-1] if b in names)][-1] for bone in range(len(rig.names))]
     found = complete(rig, Tree(rig, tuple(within)) if layer else whole, names, found)
-    if _forwardness(_joints(whole.heads, found)) < turned:
+    if all(_forwardness(_joints(heads, found)) < turned for heads in witnesses):
         found = {sk.MIRRORED[joint]: bone for joint, bone in found.items()}
     return found
 
@@ -84,7 +83,8 @@ def _indices(rig: Rig, bone_map: BoneMap) -> dict[int, int]:
 def bone_indices(rig: Rig, bone_map: BoneMap) -> dict[int, int]:
     """From our joints to the rig's bones, for a mapping that makes a body."""
     found = _indices(rig, bone_map)
-    if missing := [sk.JOINT_NAMES[joint].replace("_", " ") for joint in _REQUIRED if joint not in found]:
+    lacking = [joint for joint in sk.LIMB_JOINTS if joint not in found] or {sk.PELVIS} - found.keys()
+    if missing := [sk.JOINT_NAMES[joint].replace("_", " ") for joint in lacking]:
         raise MoReactError(
             f"It is not a humanoid: no {', '.join(missing)} found; use a rig with a spine, two legs and two arms, "
             "or map its bones by hand."

@@ -28,10 +28,11 @@ def check_destination(path: Path) -> None:
 def atomic(path: Path) -> Iterator[Path]:
     """A scratch file that replaces `path` only if the block succeeds."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".moreact-") as folder:
+        nearest = next(folder for folder in path.absolute().parents if folder.exists())
+        with tempfile.TemporaryDirectory(dir=nearest, prefix=".moreact-") as folder:
             scratch = Path(folder).resolve() / f"new{path.suffix.lower()}"
             yield scratch
+            path.parent.mkdir(parents=True, exist_ok=True)
             scratch.replace(path)
     except OSError as error:
         cause = error.strerror or str(error).partition("\n")[0]
