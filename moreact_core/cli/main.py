@@ -1,5 +1,6 @@
 """The `moreact` command. Command modules import what is heavy inside their functions, so that it starts quickly."""
 
+import io
 import sys
 
 import typer
@@ -10,7 +11,7 @@ from moreact_core.errors import MoReactError
 
 # Top-level modules by the extra that installs them.
 _EXTRAS = {
-    "train": {"dacite", "onnx", "onnxscript", "tensorboard", "torch", "yaml"},
+    "train": {"dacite", "filelock", "matplotlib", "onnx", "onnxscript", "tensorboard", "torch", "yaml"},
     "paper": {"open_clip"},
     "smplx": {"smplx"},
 }
@@ -32,6 +33,8 @@ app.command()(build_addon)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack the letters of a file's name
     try:
         app(prog_name="moreact")
     except MoReactError as error:

@@ -53,7 +53,7 @@ def find_axes(joints: Array, frames: Array, usual_up: Array) -> Array:
         (on_a_sole.any(1) & (upright > 0.5)).mean(0) ** 0.5
         + 0.3 * upright.mean(0)
         + 0.35 * (np.asarray(usual_up) @ ups)
-        + 0.4 * (np.abs(np.median(lowest, axis=0) - 0.05) < 0.1)
+        + 0.4 * (np.abs(lowest - 0.05) < 0.1).mean(0)
         - np.minimum(lowest.std(0), 0.5)
     )
     return _AXES[score.argmax()]
