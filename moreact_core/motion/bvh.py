@@ -31,12 +31,18 @@ class _Joint:
     offset: Array = field(default_factory=lambda: np.zeros(3, dtype=np.float32))
     columns: dict[str, int] = field(default_factory=dict)  # from "xrotation" and the like, in the file's order
 
+    @property
+    def positions(self) -> dict[int, int]:
+        """The columns of its position channels, by axis."""
+        return {"xyz".index(name[0]): column for name, column in self.columns.items() if name.endswith("position")}
+
 
 @dataclass(frozen=True, eq=False)
 class Bvh:
     joints: list[_Joint]
     values: Array  # (T, channels)
     fps: float
+    additive: bool
 
     def __getitem__(self, frames: slice | Array) -> Bvh:
         return replace(self, values=self.values[frames])
@@ -73,16 +79,22 @@ class Bvh:
         )
 
     def _translation(self, joint: _Joint) -> Array:
-        axes = [axis for axis, letter in enumerate("xyz") if f"{letter}position" in joint.columns]
-        if not axes:
+        if not joint.positions:
             return joint.offset
-        given = self.values[:, [joint.columns[f"{'xyz'[axis]}position"] for axis in axes]]
-        # Positions usually stand in for the offset, but some programs write the difference from it.
-        if joint.parent >= 0 and np.linalg.norm(given.mean(0)) < np.linalg.norm(given.mean(0) - joint.offset[axes]):
-            given = given + joint.offset[axes]
-        translation = np.tile(joint.offset, (len(given), 1))
-        translation[:, axes] = given
+        translation = np.tile(joint.offset, (len(self.values), 1))
+        axes, columns = list(joint.positions), list(joint.positions.values())
+        translation[:, axes] = self.values[:, columns] + joint.offset[axes] * (self.additive and joint.parent >= 0)
         return translation
+
+
+def _is_additive(joints: list[_Joint], frame: Array) -> bool:
+    """Position channels usually stand in for the offset, but some programs write the difference from it."""
+    votes = []
+    for joint in joints:
+        if joint.parent >= 0 and len(joint.positions) == 3 and joint.offset.any():
+            given = frame[[joint.positions[axis] for axis in range(3)]]
+            votes.append(np.linalg.norm(given) < np.linalg.norm(given - joint.offset))
+    return len(votes) > 1 and sum(votes) > len(votes) / 2
 
 
 def _turn(rotations: Array, axis: int, angles: Array) -> None:
@@ -159,4 +171,5 @@ def read_bvh(path: Path) -> Bvh:
     limits.check_length(frames, fps)
     if abs(fps - round(fps)) < _RATE_ROUNDING * fps:
         fps = float(round(fps))
-    return Bvh(joints, _values(text[header.end() :], frames, width), fps)
+    values = _values(text[header.end() :], frames, width)
+    return Bvh(joints, values, fps, _is_additive(joints, values[0]))

@@ -18,7 +18,8 @@ _UPRIGHT = 0.85  # the least cosine between legs and spine, and between hips and
 _SIDE_BY_SIDE = 0.12  # how far one of its ankles may be above or before the other, in shins
 _FEWEST_POSES = 5
 _TRUSTED_TWIST = np.radians([12, 30])  # a hinge this far from the rest pose's is first heeded, then believed
-_TELLING_BEND = np.sin(np.radians([12, 25]))  # likewise for how far a limb must bend to show its hinge
+# Likewise for how far a limb must bend to show its hinge. A straight arm is some 15° off anyway, and to the side.
+_TELLING_BEND = np.sin(np.radians([25, 40]))
 
 
 @dataclass(frozen=True, eq=False)
