@@ -132,7 +132,8 @@ def prepare_folder(
             for row in rows:
                 with row.blamed():
                     wordings.setdefault(_range(row, actor, opening), []).append(row.cells["caption"])
-            split, spans = splits[frozenset(files)], []
+            split = splits[frozenset(files)]
+            spans: list[Span] = []
             for (start, end), texts in sorted(wordings.items()):
                 label = f"own+{len(written)}-{len(spans)}"
                 captions[split][label] = texts

@@ -83,8 +83,8 @@ def _is_standing(joints: Array) -> bool:
 
 
 def _is_ours(joints: Array, frame: Array) -> bool:
-    shapes = (joints - joints[0]) @ frame, REST_JOINTS - REST_JOINTS[0]
-    return np.allclose(*(shape / np.linalg.norm(shape) for shape in shapes), atol=5e-4)
+    theirs, ours = (joints - joints[0]) @ frame, REST_JOINTS - REST_JOINTS[0]
+    return np.allclose(theirs / np.linalg.norm(theirs), ours / np.linalg.norm(ours), atol=5e-4)
 
 
 def _mean_rotation(rotations: Array) -> Array:
@@ -143,7 +143,7 @@ def calibrate(rig: Rig, found: dict[int, int]) -> Calibration:
             frames[:, ankle] = frames[:, ankle] @ rot.from_yaw(yaw)
         frames[:, toe] = frames[:, ankle]
     corrections = _mean_rotation(rot.inverse(own) @ frames)
-    for joint in np.flatnonzero(~mapped[1:]) + 1:
+    for joint in np.flatnonzero(~mapped).tolist():
         corrections[joint] = corrections[PARENTS[joint]]
     return Calibration(bones, mapped, corrections, standing, settled)
 

@@ -22,7 +22,7 @@ _RIGID = 1e-4  # m; a joint this near its place needs no aiming
 def _complete(joints: Array, frames: Array, mapped: Array, size: float) -> None:
     """Place, in `joints`, our pelvis and each joint that the rig lacks, fixed in its parent's frame."""
     joints[:, sk.PELVIS] = middle(joints, sk.HIPS) + rot.rotate(frames[:, sk.PELVIS], _PELVIS_ABOVE_HIPS * size)
-    for joint in np.flatnonzero(~mapped[1:]) + 1:
+    for joint in np.flatnonzero(~mapped).tolist():
         parent = PARENTS[joint]
         offset = REST_OFFSETS[joint] * size
         if joint in sk.SPINE + sk.COLLARS:  # these share out the way to the shoulders as ours do

@@ -133,7 +133,7 @@ def to_rig(motion: Motion, rig: Rig, bone_map: BoneMap, actor: Motion | None = N
         targets = own + (wrists - own) * touching[..., None]
         body = reach(body, {wrist: targets[:, side] for side, wrist in enumerate(sk.WRISTS)})
 
-    driven = {int(calibration.bones[joint]): joint for joint in np.flatnonzero(calibration.mapped)}
+    driven = {int(calibration.bones[joint]): joint for joint in np.flatnonzero(calibration.mapped).tolist()}
     rest_joints, rest_frames, _ = body_of(rig.at_rest(), calibration)
     turns = space.axes.T @ body.world_rotations @ rot.inverse(rest_frames)
     places = space.from_core(body.joints)
