@@ -27,6 +27,14 @@ def smooth(values: Array, sigma: float, bounds: tuple[Array, Array] | None = Non
     return total / sum(weights)
 
 
+def envelope(values: Array, sigma: float) -> Array:
+    """A smooth curve along the first axis that stays at or above `values`, which are not negative."""
+    radius = math.ceil(2.5 * sigma)
+    padded = np.pad(values, [(2 * radius, 2 * radius)] + [(0, 0)] * (values.ndim - 1))
+    widened = np.lib.stride_tricks.sliding_window_view(padded, 2 * radius + 1, axis=0).max(-1)
+    return smooth(widened, sigma)[radius:-radius]
+
+
 def ease(share: Array) -> Array:
     """From 0 to 1 as `share` goes from 0 to 1, starting and ending at rest."""
     share = np.clip(share, 0, 1)

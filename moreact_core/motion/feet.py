@@ -6,7 +6,7 @@ import numpy as np
 from array_api_compat import array_namespace
 
 from moreact_core.motion import rotations as rot
-from moreact_core.motion.curves import fit
+from moreact_core.motion.curves import ease, fit, smooth
 from moreact_core.motion.ik import reach
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import ANKLE_HEIGHT, ANKLES, HIPS, KNEES, TOE_HEIGHT, TOES, Array
@@ -15,6 +15,7 @@ FEET = ANKLES + TOES
 STANDING_HEIGHTS = (ANKLE_HEIGHT, ANKLE_HEIGHT, TOE_HEIGHT, TOE_HEIGHT)
 _GRIP = 400.0  # how much more a planted foot resists moving than a swinging one resists being displaced
 _RETURN = 12.0  # per second squared: how soon a swinging foot goes back to its own path
+_SWINGING, _STEP_HEIGHT = (0.15, 0.9), 0.05  # between these speeds in m/s an ankle rises to this many metres
 _LONGEST_SINK = 0.06  # metres that the pelvis may drop to let a leg reach
 
 
@@ -54,6 +55,11 @@ def plant(motion: Motion, down: Array, lift: Array = 0.0, fixed: Array = 0.0) ->
         weights = hold + 10 * stay
         targets[:, side, 1] += fit((-above * hold / weights)[:, None], weights, np.zeros((1, 1)), np.ones(1))[:, 0]
     targets[..., 1] += lift
+    # A foot that travels clears the floor.
+    pace = rot.length(np.diff(targets[..., ::2], axis=0, prepend=targets[:1, :, ::2], append=targets[-1:, :, ::2]))
+    swing = ease(((pace[1:] + pace[:-1]) / 2 * motion.fps / size - _SWINGING[0]) / (_SWINGING[1] - _SWINGING[0]))
+    low = np.maximum((ANKLE_HEIGHT + _STEP_HEIGHT * swing) * size - targets[..., 1], 0) * swing
+    targets[..., 1] += smooth(low, 0.025 * motion.fps) * np.reshape(1 - fixed, (-1, 1))
     return stand_on(motion, targets, fixed)
 
 

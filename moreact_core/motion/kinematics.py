@@ -20,7 +20,18 @@ def forward(rotations: Array, root: Array, offsets: Array) -> tuple[Array, Array
     return xp.stack(positions, axis=-2), xp.stack(frames, axis=-3)
 
 
+def forward_direction(joints: Array) -> Array:
+    """(..., 2) as x and z, from the lines across the hips and shoulders. It is short for a body on its side."""
+    across = joints[..., HIPS[LEFT], :] - joints[..., HIPS[RIGHT], :]
+    across = across + joints[..., SHOULDERS[LEFT], :] - joints[..., SHOULDERS[RIGHT], :]
+    return array_namespace(joints).stack([-across[..., 2], across[..., 0]], axis=-1)
+
+
+def yaw_of(direction: Array) -> Array:
+    """The yaw (...) of a direction (..., 2) given as x and z."""
+    return array_namespace(direction).atan2(direction[..., 0], direction[..., 1])
+
+
 def facing(joints: Array) -> Array:
-    """The yaw (...) of joints (..., 22, 3), from the lines across the hips and the shoulders."""
-    across = sum(joints[..., pair[LEFT], :] - joints[..., pair[RIGHT], :] for pair in (HIPS, SHOULDERS))
-    return array_namespace(joints).atan2(-across[..., 2], across[..., 0])  # type: ignore[index]
+    """The yaw (...) of joints (..., 22, 3)."""
+    return yaw_of(forward_direction(joints))

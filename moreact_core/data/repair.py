@@ -1,0 +1,86 @@
+"""Mending captures: pops, floor height and each performer's marker placement."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.ndimage import grey_opening, median_filter
+
+from moreact_core.data.staging.splice import on_body
+from moreact_core.motion import rotations as rot
+from moreact_core.motion import skeleton as sk
+from moreact_core.motion.curves import smooth
+from moreact_core.motion.feet import FEET, STANDING_HEIGHTS
+from moreact_core.motion.ik import reach
+from moreact_core.motion.motion import Motion
+from moreact_core.motion.skeleton import Array
+
+_POP = 0.45  # how far a rotation's 6D form may stand out from its neighbours' median
+_ELBOW_BEND, _KNEE_BEND = 0.25, 0.17  # radians
+_LONGEST_FLIGHT = 1.0  # seconds
+_BIASED = [sk.NECK, sk.HEAD, *sk.COLLARS, *sk.WRISTS, *sk.SPINE]
+# How far above the floor each joint is when it bears weight.
+_PADDING = {sk.PELVIS: 0.12, sk.CHEST: 0.11, sk.NECK: 0.1} | dict.fromkeys(sk.HIPS + sk.SHOULDERS, 0.08)
+_PADDING |= dict.fromkeys(sk.KNEES, 0.06) | dict(zip(FEET, STANDING_HEIGHTS, strict=True))
+
+
+def without_pops(motion: Motion) -> Motion:
+    """Replace rotations that leap away for a frame or two, and take out jitter faster than a body moves."""
+    columns = rot.to_6d(motion.rotations)
+    usual = median_filter(columns, size=(5 if motion.fps > 30 else 3, 1, 1), mode="nearest")
+    columns = np.where(rot.length(columns - usual)[..., None] > _POP, usual, columns)
+    sigma = 0.022 * motion.fps
+    return replace(motion, rotations=rot.from_6d(smooth(columns, sigma)), root=smooth(motion.root, sigma))
+
+
+def posture(motions: list[Motion]) -> Array:
+    """The habitual turn of the _BIASED joints while upright, which comes mostly from where the markers sat."""
+    poses = np.concatenate([motion.rotations[::3] for motion in motions])
+    chests = np.concatenate([motion.world_rotations[::3, sk.CHEST, 1, 1] for motion in motions])
+    bias = np.median(rot.to_rotvec(poses[chests >= np.median(chests)][:, _BIASED]), axis=0)
+    bias[-len(sk.SPINE) :, 0] = 0  # a back's forward curve is balanced by the pelvis
+    return rot.from_rotvec(bias)
+
+
+def straightened(motion: Motion, bias: Array) -> Motion:
+    rotations = motion.rotations.copy()
+    rotations[:, _BIASED] = rotations[:, _BIASED] @ rot.inverse(bias)
+    return replace(motion, rotations=rotations)
+
+
+def on_rest_skeleton(motion: Motion, bias: Array) -> Motion:
+    """The captured skeleton's elbows and knees are bent at rest, which makes everyone stand tense. This undoes it."""
+    motion = on_body(straightened(motion, bias), sk.REST_OFFSETS)
+    rotations = motion.rotations.copy()
+    for side, x in enumerate((1, -1)):
+        elbow, leg = sk.ELBOWS[side], [sk.HIPS[side], sk.KNEES[side], sk.ANKLES[side]]
+        fold = -x * rot.to_rotvec(rotations[:, elbow])[:, 1]
+        rotations[:, elbow] = rot.from_yaw(x * np.clip(0.45 * (fold - 0.1), 0, _ELBOW_BEND)) @ rotations[:, elbow]
+        fold = np.clip(0.4 * (rot.to_rotvec(rotations[:, leg[1]])[:, 0] - 0.05), 0, _KNEE_BEND)
+        turns = rot.from_rotvec(fold[:, None, None] * np.array([[0.5, 0, 0], [-1, 0, 0], [0.5, 0, 0]], np.float32))
+        rotations[:, leg] = rotations[:, leg] @ turns
+    return replace(motion, rotations=rotations)
+
+
+def levelled(motion: Motion) -> Motion:
+    """With the lower foot on the floor, except in flight."""
+    soles = (motion.joints[:, FEET, 1] - np.array(STANDING_HEIGHTS) * motion.size).min(1)
+    floor = grey_opening(smooth(soles, 1.0), size=round(_LONGEST_FLIGHT * motion.fps), mode="reflect")
+    floor = smooth(floor, 0.15 * motion.fps)
+    return replace(motion, root=motion.root - floor[:, None] * np.array([0, 1, 0]))
+
+
+def supported(motion: Motion) -> Motion:
+    """For lying, falling and rising, where the captured travel is wrong: rest the body on whatever is lowest."""
+    points = motion.joints[:, list(_PADDING)]
+    heights = points[..., 1] - np.array(list(_PADDING.values()))
+    # Feet bear no weight while the back is flat and the knees are no lower than it.
+    flat_out = np.clip((0.45 - np.ptp(motion.joints[:, [sk.PELVIS, sk.NECK, *sk.KNEES], 1], axis=1)) / 0.25, 0, 1)
+    heights[:, -len(FEET) :] += 0.6 * flat_out[:, None]
+    lowest = heights.min(1)
+    bearing = np.exp((lowest[:, None] - heights) / 0.04)[1:, :, None]
+    slide = (np.diff(points, axis=0) * bearing).sum(1) / bearing.sum(1)
+    shift = -np.concatenate([np.zeros((1, 3)), np.cumsum(slide, axis=0)])
+    shift[:, 1] = -lowest
+    motion = replace(motion, root=smooth(motion.root + shift, 1.0))
+    limits = dict.fromkeys(sk.WRISTS, 0.04) | dict.fromkeys(sk.ANKLES, 0.07)
+    return reach(motion, {end: np.maximum(motion.joints[:, end], (-np.inf, y, -np.inf)) for end, y in limits.items()})

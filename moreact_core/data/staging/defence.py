@@ -1,0 +1,160 @@
+"""Answers to a blow."""
+
+import numpy as np
+
+from moreact_core.data.staging.attacks import SIDES, attack, in_range
+from moreact_core.data.staging.director import Director, Scene
+from moreact_core.data.staging.floor import direction, flat, solid, track, turn
+from moreact_core.data.staging.poses import cover_head, guard, recoil, stagger
+from moreact_core.data.staging.puppet import Puppet, jolt, sign
+from moreact_core.motion import skeleton as sk
+from moreact_core.motion.curves import pulse, smooth
+from moreact_core.motion.skeleton import Array
+
+
+def _beats(p: Puppet, frames: list[int], hold: float, rise: float, fall: float) -> Array:
+    return np.max([pulse(p.frames, frame - 0.5, frame + hold, rise, fall) for frame in frames], axis=0)
+
+
+def _perhaps_on_guard(d: Director, p: Puppet, frames: list[int]) -> None:
+    if d.chance(0.55):
+        guard(d, p, pulse(p.frames, min(frames) - d.frames(0.3, 5), max(frames) + d.frames(0.8, 5), 9, 12))
+
+
+def _duck(d: Director, p: Puppet, low: Array, depth: float) -> None:
+    p.shift((d.spread(0.04), -depth, -0.35 * depth), low)
+    p.bend((d.between(0.8, 1.15), d.spread(0.2), d.spread(0.15)), low, head=(-0.2, 0, 0), hips=0.5)
+
+
+def duck(d: Director) -> Scene:
+    blow = attack(d, d.frames(1.0, 3), kicks=0.5, shove=0)
+    p, events = in_range(d, blow, d.between(0.33, 0.52))
+    frames = [event.frame for event in events]
+    _perhaps_on_guard(d, p, frames)
+    low = _beats(p, frames, d.between(0.5, 2), d.between(5.5, 8), d.between(8, 12))
+    fist = (
+        min(blow.actor.joints[event.frame, event.joint, 1] for event in events) if blow.events else d.between(1.2, 1.5)
+    )
+    _duck(d, p, low, float(np.clip(1.62 - fist + d.spread(0.03), 0.24, 0.44)))
+    (cover_head if d.chance(0.45) else guard)(d, p, _beats(p, frames, 4, 7, 12))
+    return blow.scene(p.done(), "duck", frames)
+
+
+def dodge(d: Director) -> Scene:
+    blow, side = attack(d, d.frames(1.0, 3)), d.pick([sk.LEFT, sk.RIGHT, None])
+    p, events = in_range(d, blow, d.between(0.18, 0.35))
+    frames = [event.frame for event in events]
+    _perhaps_on_guard(d, p, frames)
+    away = _beats(p, frames, d.between(0.5, 3), d.between(5, 7.5), d.between(8, 12))
+    if len(frames) == 1 and d.chance(0.7):
+        way = -1 if side is None else sign(side) * 1j * turn(sign(side) * 0.25)
+        p.stumble(p.headings[frames[0]] * way * d.between(0.3, 0.55), frames[0] - 7, 5, side or 0, stride=0.6)
+    if side is None:
+        p.bend((-d.between(0.4, 0.6), d.spread(0.3), 0), away, head=(0.3, 0, 0))
+        p.shift((0, -0.06, -0.13), away)
+    else:
+        x = sign(side)
+        p.bend((0.15, -x * 0.3, -x * d.between(0.45, 0.7)), away, head=(0, 0, x * 0.3))
+        p.shift((x * 0.12, -d.between(0.06, 0.12), 0), away)
+    guard(d, p, away * d.between(0.5, 1))
+    return blow.scene(p.done(), f"dodge+{'back' if side is None else SIDES[side]}", frames)
+
+
+def block(d: Director) -> Scene:
+    blow = attack(d, d.frames(1.0, 3))
+    p, events = in_range(d, blow, d.between(0.38, 0.48))
+    frames, both = [event.frame for event in events], d.chance(0.45)
+    _perhaps_on_guard(d, p, frames)
+    for event in events:
+        up = _beats(p, [event.frame], d.between(2, 5), d.between(5, 7), d.between(8, 12))
+        p.shift((0, -0.05, -0.02), up)
+        p.bend((-0.16, 0, 0), jolt(p.frames, event.frame - 0.5, 2.5), head=(0.3, 0, 0))
+        ahead = p.joint(sk.NECK) + p.outward((0, 0.06, 0.3))
+        meet = ahead
+        if blow.events:
+            tip = blow.actor.joints[event.frame, event.joint] + p.outward((0, 0.05, -0.1))
+            meet = ahead + np.clip(tip - ahead, (-0.15, -0.45, -0.15), (0.15, 0.15, 0.15))
+        for side in range(2):
+            if both or side != event.side:
+                across = p.outward((sign(side) * (0.06 if both else -0.04), 0, 0))
+                p.hand(side, meet + across, up, (0.3, -1, 0.5) if both else (1, -0.5, 0.4), roll=0 if both else 0.9)
+            else:
+                p.hand(side, p.near(sk.NECK, (sign(side) * 0.1, -0.08, 0.2), sk.CHEST), up)
+    return blow.scene(p.done(), "block", frames)
+
+
+def hit(d: Director) -> Scene:
+    blow = attack(d, d.frames(1.5, 3), shove=0)
+    p, events = in_range(d, blow, d.between(0.17, 0.25))
+    height = blow.actor.joints[events[0].frame, events[0].joint, 1] if blow.events else d.between(1, 1.7)
+    high = height + d.spread(0.08) > 1.25
+    if len(events) > 1:
+        _perhaps_on_guard(d, p, [event.frame for event in events])
+    last = max(event.frame for event in events)
+    for event in events:
+        recoil(d, p, event.frame, high, event.side, steps=event.frame == last)
+    return blow.scene(p.done(), "hit+head" if high else "hit+body", [event.frame + 1 for event in events])
+
+
+def staggers(d: Director) -> Scene:
+    blow = attack(d, d.frames(1.8, 3.2), shove=9, boxing=1.5, punches=1.5, authored=1, none=3)
+    p, events = in_range(d, blow, d.between(0.14, 0.22))
+    frame = min(event.frame for event in events)
+    stagger(d, p, frame, direction(p.places[frame] - flat(blow.actor.root[frame])))
+    return blow.scene(p.done(), "stagger", [frame + 1])
+
+
+def flinch(d: Director) -> Scene:
+    blow = attack(d, d.frames(1.2, 3), none=5)
+    p, events = in_range(d, blow, d.between(0.5, 1.0))
+    frames = [event.frame + 1 for event in events]
+    start = _beats(p, frames, d.between(1, 4), 3.5, d.between(10, 16))
+    if d.chance(0.5):
+        p.stumble(-p.headings[frames[0]] * d.between(0.15, 0.3), max(frames) - 3, 4.5, d.side())
+    way = d.pick([-1, 1])
+    p.bend((-d.between(0.15, 0.3), way * 0.3, 0), start, head=(0.3, way * 0.45, 0))
+    p.shift((0, -0.06, -0.06), start)
+    p.hunch(0.25, start)
+    p.hands(sk.NECK, (0.14, d.between(-0.15, 0.03), 0.22), start, roll=1.1, cock=0.4)
+    return blow.scene(p.done(), "flinch", frames)
+
+
+def cower(d: Director) -> Scene:
+    blow = attack(d, d.frames(2, 5), none=8)
+    p, events = in_range(d, blow, d.between(0.55, 0.9))
+    frame, way, depth = min(event.frame for event in events) + 2, d.pick([-1, 1]), d.between(0.22, 0.48)
+    low = pulse(p.frames, frame, p.frames, d.between(8, 13), 1)
+    if d.chance(0.5):
+        p.stumble(-p.headings[frame] * d.between(0.2, 0.4), frame - 9, 6, d.side())
+    low *= 1 + 0.05 * smooth(d.rng.normal(0, 3, p.frames), 3.0)
+    p.shift((0, -depth, -0.3 * depth), low)
+    p.bend((d.between(0.8, 1.15), way * d.between(0.1, 0.6), 0), low, head=(0.5, way * 0.3, 0), hips=0.4)
+    cover_head(d, p, pulse(p.frames, frame - 1, p.frames, 7, 1))
+    return blow.scene(p.done(), "cower", [frame])
+
+
+def spar(d: Director) -> Scene:
+    """Captured boxing that keeps its distance and slips the blows that come."""
+    frames = d.frames(4, 10)
+    if cued := d.chance(0.8):
+        actor, events = d.around(d.pick({"boxing": 4, "punches": 1, "kicks": 0.5}), frames // 2, frames // 2)
+    else:
+        actor, events = d.bystander(frames), []
+    places, headings = track(actor)
+    aims = smooth(headings, 12.0)
+    for event in events:
+        aims = aims + 2 * event.aim(actor) * np.exp(-0.5 * ((np.arange(len(actor)) - event.frame) / 18) ** 2)
+    goals = smooth(places + direction(aims) * d.between(1.1, 1.3), 4.0)
+    base = d.keeping_to(actor, goals, direction(places - goals), d.stock.boxer, slack=0.12, travel=9)
+    p, last = d.attentive(base, actor), -99
+    for event in sorted(events, key=lambda event: event.frame):
+        if event.frame - last > 12 and abs(event.tip(actor) - p.places[event.frame]) < 0.8:
+            last, slip = event.frame, _beats(p, [event.frame], 1, 5, 8)
+            if d.chance(0.35):
+                _duck(d, p, slip * 0.6, 0.25)
+            else:
+                p.bend((-d.between(0.1, 0.35), 0, d.spread(0.3)), slip)
+            guard(d, p, slip)
+    reactor = p.done()
+    reach = np.abs(flat(reactor.joints[:, sk.WRISTS] - actor.joints[:, [sk.HEAD]])).min()
+    return Scene(actor, reactor.moved(0, solid(direction(aims.mean()) * max(0.15 - reach, 0))), "spar", (), cued)

@@ -1,0 +1,185 @@
+"""What a reactor does from where it stands."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from moreact_core.data.staging.attacks import SIDES
+from moreact_core.data.staging.director import Director, Scene
+from moreact_core.data.staging.floor import solid
+from moreact_core.data.staging.puppet import Puppet, sign
+from moreact_core.data.staging.splice import retimed
+from moreact_core.generate.features import FPS
+from moreact_core.motion import rotations as rot
+from moreact_core.motion import skeleton as sk
+from moreact_core.motion.curves import pulse
+from moreact_core.motion.skeleton import Array
+
+# Each takes the frame by which it is under way and the other person's chest, and may return a detail for its label.
+Gesture = Callable[[Director, Puppet, int, Array], str | None]
+
+
+def _for(d: Director, p: Puppet, frame: int, low: float, high: float, rise: float = 10) -> Array:
+    return pulse(p.frames, frame, frame + d.frames(low, high), rise * d.between(0.8, 1.25), rise * d.between(1, 1.5))
+
+
+def _beat(d: Director, p: Puppet, frame: int, low: float, high: float) -> Array:
+    """A sine of `low` to `high` hertz whose pace and size wander."""
+    time = (np.arange(p.frames) - frame) / FPS
+    drift = np.sin(time * d.between(1, 2) + d.between(0, 6))
+    return np.sin(2 * np.pi * d.between(low, high) * time + 0.3 * drift) * (1 + 0.15 * drift)
+
+
+def _wave(d: Director, p: Puppet, frame: int, other: Array) -> str:
+    side = d.side(0.68)
+    x, up, swing = sign(side), _for(d, p, frame, 1.0, 2.4), _beat(d, p, frame, 1.6, 2.4)
+    p.bend((0, 0, x * 0.07), up, head=(0, 0, -x * 0.1))
+    raised = p.near(
+        sk.SHOULDERS[side], (x * d.between(0.14, 0.25), d.between(0.17, 0.42), d.between(0.12, 0.22)), sk.CHEST
+    )
+    p.hand(side, raised + p.outward((d.between(0.07, 0.13), 0, 0)) * swing[:, None], up, (0.7, -1, 0.4), roll=1.0)
+    p.twist(sk.WRISTS[side], (0, -0.3, 0), np.roll(swing, 1) * up)
+    return SIDES[side]
+
+
+def _bow(d: Director, p: Puppet, frame: int, other: Array) -> None:
+    low = _for(d, p, frame + 5, 0.15, 0.7, rise=15)
+    p.bend((d.between(0.65, 1.15), 0, 0), low, head=(0.3, 0, 0), hips=0.65)
+    p.shift((0, -0.015, -0.1), low)
+    if (style := d.pick(["plain", "plain", "courtly", "palms"])) == "courtly":
+        p.hand(sk.RIGHT, p.near(sk.SPINE[0], (0.02, 0.04, 0.16)), low, (1, -0.5, 0))
+    elif style == "palms":
+        p.hands(sk.CHEST, (0.035, -0.02, 0.2), _for(d, p, frame - 3, 1.1, 1.3), elbow=(1, -1, 0), cock=0.6)
+
+
+def _salute(d: Director, p: Puppet, frame: int, other: Array) -> None:
+    up = _for(d, p, frame, 0.8, 2.0, rise=8)
+    p.bend((-0.06, 0, 0), up)
+    p.hand(sk.RIGHT, p.near(sk.HEAD, (-0.17, 0.03, 0.11)), up, (1, -0.1, 0.3), roll=0.6)
+
+
+def _shrug(d: Director, p: Puppet, frame: int, other: Array) -> None:
+    up = _for(d, p, frame, 0.25, 0.8, rise=8)
+    p.hunch(d.between(0.3, 0.45), up)
+    p.bend((-0.05, 0, 0), up, head=(0, 0, d.spread(0.2)))
+    p.hands(
+        sk.CHEST, (d.between(0.3, 0.42), -d.between(0.04, 0.16), 0.22), up, elbow=(0.1, -1, -0.3), roll=-1.1, cock=0.3
+    )
+
+
+def _nod(d: Director, p: Puppet, frame: int, other: Array) -> None:
+    dips = (0.5 + _beat(d, p, frame - 2, 1.3, 1.9)) * _for(d, p, frame, 1.0, 2.2, rise=4)
+    p.bend((0.04, 0, 0), dips, head=(d.between(0.2, 0.3), 0, 0))
+
+
+def _shake_head(d: Director, p: Puppet, frame: int, other: Array) -> None:
+    turns = _beat(d, p, frame - 2, 1.3, 1.9) * _for(d, p, frame, 1.1, 2.2, rise=4)
+    p.bend((0, 0.05, 0), turns, head=(0, d.between(0.33, 0.5), 0))
+
+
+def _point(d: Director, p: Puppet, frame: int, other: Array) -> None:
+    side, out = d.side(0.75), _for(d, p, frame, 0.8, 2.2, rise=8)
+    p.bend((0.06, -sign(side) * 0.25, 0), out, head=(0, sign(side) * 0.25, 0))
+    shoulder = p.joint(sk.SHOULDERS[side])
+    p.hand(side, shoulder + rot.unit(other + solid(0j, 0.2) - shoulder) * d.between(0.48, 0.56) * p.size, out, roll=0.7)
+
+
+def _clap(d: Director, p: Puppet, frame: int, other: Array) -> None:
+    apart = 0.115 + 0.075 * np.clip(_beat(d, p, frame, 2.0, 2.8), -1, 1)
+    offset = np.stack([apart, 0 * apart + d.between(-0.08, 0.08), 0 * apart + d.between(0.26, 0.33)], axis=1)
+    p.hands(sk.CHEST, offset, _for(d, p, frame, 2, 7), elbow=(0.7, -1, 0))
+
+
+def _cheer(d: Director, p: Puppet, frame: int, other: Array) -> None:
+    up, pump = _for(d, p, frame, 1.3, 4, rise=8), _beat(d, p, frame, 1.2, 2.0)
+    p.bend((-0.12, 0, 0), up, head=(-0.2, 0, 0))
+    p.shift((0, -0.03, 0), up * (1 - pump))
+    offset = np.stack([0 * pump + d.between(0.25, 0.4), d.between(0.28, 0.36) + 0.09 * pump, 0 * pump + 0.12], axis=1)
+    p.hands(sk.NECK, offset, up, elbow=(1, -0.5, 0.4), roll=0.4)
+
+
+def _surrender(d: Director, p: Puppet, frame: int, other: Array) -> None:
+    up = _for(d, p, frame, 9, 9)
+    if d.chance(0.4):
+        p.stumble(-p.headings[frame] * d.between(0.2, 0.35), frame - 6, 8, d.side())
+    p.bend((-0.08, 0, 0), up, head=(0.1, 0, 0))
+    p.hands(sk.NECK, (d.between(0.3, 0.4), d.between(0.12, 0.3), 0.14), up, elbow=(0.8, -1, 0.3), roll=1.1)
+
+
+def _cross_arms(d: Director, p: Puppet, frame: int, other: Array) -> None:
+    folded, top = _for(d, p, frame + 3, 9, 9, rise=14), d.side()
+    p.bend((-0.06, 0, 0), folded)
+    for side in range(2):
+        offset = (-sign(side) * 0.11, -0.04 if side == top else -0.11, 0.19 if side == top else 0.16)
+        p.hand(side, p.near(sk.CHEST, offset), folded, (0.6, -1, 0.5))
+
+
+def _crouch(d: Director, p: Puppet, frame: int, other: Array) -> None:
+    low = _for(d, p, frame + 5, 9, 9, rise=15)
+    p.shift((0, -d.between(0.42, 0.55), -0.15), low)
+    p.bend((d.between(0.55, 0.8), 0, 0), low, head=(-0.5, 0, 0), hips=0.5)
+    p.hands(sk.CHEST, (0.15, -0.18, 0.33), low, roll=0.8)
+
+
+def _kneel(d: Director, p: Puppet, frame: int, other: Array) -> None:
+    side, low = d.side(), _for(d, p, frame + 12, 9, 9, rise=20)
+    place = solid(p.places[frame])
+    behind = place + p.outward((sign(side) * 0.1, 0.0, -0.72))[frame] - p.ankles[frame, side]
+    behind[1] = 0.07
+    tipped = p.step(side, behind, frame - 9, 13)
+    p.soles[:, side] = p.soles[:, side] @ rot.from_rotvec(tipped[:, None].astype(np.float32) * np.float32([1.1, 0, 0]))
+    p.shift((0, 0.545 - float(p.joint(sk.PELVIS)[frame, 1]) / p.size, -0.33), low)
+    p.bend((d.between(0.1, 0.3), 0, 0), low, head=(d.between(-0.3, 0.3), 0, 0))
+    p.hand(1 - side, p.done().joints[:, sk.KNEES[1 - side]] + p.outward((0, 0.1, -0.06)), low, roll=1.2)
+
+
+def _captured(pool: str, d: Director, p: Puppet, frame: int, other: Array) -> str | None:
+    clip = retimed(d.stock.clip(pool, d.rng), d.between(0.8, 1.1))
+    lifted = clip.joints[:, sk.WRISTS, 1]
+    start = frame - int(np.argmax(lifted.max(1) > lifted.max() - 0.1))
+    p.overlay(clip, start, pulse(p.frames, start + 5, start + len(clip) - 8, 8, 10))
+    return SIDES[int(lifted.max(0).argmax())] if pool == "wave" else None
+
+
+def _answer(kind: str, gesture: Gesture, echo: float, d: Director) -> Scene:
+    """With the odds `echo`, the actor does the same first."""
+    cued = d.chance(echo)
+    frame = d.lead() + 4 if cued else d.soon()
+    tail = d.frames(2.2, 5)
+    if cued and d.cast.events.get(kind) and d.chance(0.3):
+        actor = d.around(kind, frame + 5 * (kind == "bow"), tail)[0]
+    elif cued:
+        first = Puppet(d.arriving(frame + tail, frame - 5, walks=0.15))
+        gesture(d, first, frame, first.joint(sk.CHEST) + first.outward((0, 0, 2)))
+        actor = first.done()
+    else:
+        actor = d.bystander(frame + tail)
+    frame += d.frames(0.3, 0.5) * cued
+    near = (1.5, 4.0) if kind == "wave" else (1.55, 2.5) if kind in ("bow", "point") else (1.1, 2.4)
+    if kind in ("kneel", "crouch"):
+        p = d.attentive(d.placed(d.still(len(actor), d.stock), actor, 1.3, 2.4), actor)
+    else:
+        p = d.watching(actor, *near)
+    if kind in ("wave", "shrug") and d.chance(0.2):
+        gesture = partial(_captured, kind)
+    detail = gesture(d, p, frame, actor.joints[:, sk.CHEST])
+    return Scene(actor, p.done(), f"{kind}+{detail}" if detail else kind, (frame,), cued)
+
+
+_GESTURES: dict[str, tuple[Gesture, float]] = {
+    "wave": (_wave, 0.55),
+    "bow": (_bow, 0.5),
+    "salute": (_salute, 0.4),
+    "shrug": (_shrug, 0),
+    "nod": (_nod, 0),
+    "shake_head": (_shake_head, 0),
+    "point": (_point, 0.1),
+    "clap": (_clap, 0.1),
+    "cheer": (_cheer, 0.25),
+    "surrender": (_surrender, 0),
+    "cross_arms": (_cross_arms, 0),
+    "crouch": (_crouch, 0.2),
+    "kneel": (_kneel, 0.1),
+}
+SCENES = {kind: partial(_answer, kind, gesture, echo) for kind, (gesture, echo) in _GESTURES.items()}

@@ -1,0 +1,179 @@
+"""Falling, lying, sitting and getting up."""
+
+import numpy as np
+
+from moreact_core.data.staging.attacks import attack, in_range
+from moreact_core.data.staging.director import Director, Scene
+from moreact_core.data.staging.floor import Unusable, carry, direction, flat, solid, stance, turn
+from moreact_core.data.staging.poses import recoil, stagger
+from moreact_core.data.staging.puppet import Puppet, sign
+from moreact_core.data.staging.splice import chain, held, on_body, retimed
+from moreact_core.motion import rotations as rot
+from moreact_core.motion import skeleton as sk
+from moreact_core.motion.curves import ease, pulse
+from moreact_core.motion.motion import Motion
+from moreact_core.motion.skeleton import Array
+
+
+def _rise(d: Director, front: bool) -> Motion:
+    return d.stock.clip("rise_front" if front else "rise_back", d.rng)
+
+
+def _sprawled(d: Director, motion: Motion, weight: Array) -> Motion:
+    """Limbs spread differently along the floor, and breathing."""
+    rotations, angles = motion.rotations.copy(), np.zeros((len(motion), sk.JOINTS, 3), dtype=np.float32)
+    for joint, sigma in dict.fromkeys(sk.SHOULDERS, 0.3).items() | dict.fromkeys(sk.HIPS, 0.1).items():
+        angles[:, joint, 2] = weight * d.spread(sigma)
+    angles[:, sk.HEAD, 1] = weight * d.spread(0.4)
+    angles[:, sk.CHEST, 0] = weight * 0.02 * np.sin(np.arange(len(motion)) * d.between(0.1, 0.2))
+    return Motion(rot.from_rotvec(angles) @ rotations, motion.root, motion.fps)
+
+
+def _drop(d: Director, front: bool) -> Motion:
+    """From standing to lying: a captured fall, or a rise played backwards and ever faster."""
+    if not front and d.chance(0.75):
+        clip = retimed(d.stock.clip("fall_back", d.rng), d.between(0.7, 1.0))
+    else:
+        rise = _rise(d, front)[::-1]
+        clip = rise.at(ease(np.linspace(0.12, 1, d.frames(1.3, 1.7))) * (len(rise) - 1))
+    return clip
+
+
+def fall(d: Director) -> Scene:
+    blow, front = attack(d, d.frames(2.6, 4.5), shove=2.5, none=4), d.chance(0.3)
+    p, events = in_range(d, blow, d.between(0.17, 0.25))
+    frame, actor = min(event.frame for event in events), blow.actor
+    cut = frame + 3
+    if blow.events and (front or d.chance(0.4)):
+        stagger(
+            d, p, frame, direction(p.places[frame] - flat(actor.root[frame])), 1.5 if front else d.between(0.4, 0.8)
+        )
+        cut = frame + (17 if front else 8)
+    elif blow.events or (not front and d.chance(0.6)):
+        recoil(d, p, frame, True, events[0].side, steps=False)
+    reactor = chain(p.done()[:cut], _drop(d, front), width=(2, 7))
+    down = len(reactor) - 10
+    reactor = held(reactor, 0, len(actor))[: len(actor)]
+    if reactor.root[-1, 1] > 0.3:
+        raise Unusable
+    reactor = _sprawled(d, reactor, pulse(len(actor), down, len(actor), 10, 1))
+    return blow.scene(reactor, "fall+forward" if front else "fall+back", [frame + 1])
+
+
+def _on_the_floor(d: Director, actor: Motion, clip: Motion) -> Motion:
+    return carry(clip, stance(clip, 0), d.viewpoint(actor, 1.9, 2.8))
+
+
+def _face_down(d: Director) -> bool:
+    return d.after == "fall+forward" if d.after else d.chance(0.35)
+
+
+def lie(d: Director) -> Scene:
+    actor, front = d.bystander(d.frames(2, 8)), _face_down(d)
+    pose = held(_drop(d, front)[-1:], 0, len(actor) - 1)
+    return Scene(actor, _on_the_floor(d, actor, _sprawled(d, pose, np.ones(len(actor)))), "lie", cued=False)
+
+
+def get_up(d: Director) -> Scene:
+    wait, rise = d.frames(0.1, 0.8), retimed(_rise(d, _face_down(d)), d.between(1.25, 1.9))
+    actor = d.bystander(wait + len(rise) + d.frames(0.6, 2.5))
+    reactor = d.then_watching(_on_the_floor(d, actor, held(rise, wait)), actor, width=(7, 8))
+    return Scene(actor, reactor, "get_up", (wait + len(rise) // 2,), cued=False)
+
+
+def seat(d: Director, p: Puppet, seated: Array, floor: bool) -> None:
+    """Sit back over the planted feet by the share `seated`, hands on the knees."""
+    height = 0.15 if floor else d.between(0.52, 0.62)
+    back = d.between(0.5, 0.62) if floor else d.between(0.36, 0.46)
+    p.shift((0, height - float(np.median(p.joint(sk.PELVIS)[:, 1])) / p.size, 0), seated)
+    p.shift((0, 0, -back), seated ** (2.2 if floor else 1))
+    p.bend((0.75, 0, 0), np.sin(np.pi * seated).clip(0) ** 1.2, head=(-0.3, 0, 0), hips=0.6)
+    p.bend((-0.45 if floor else -0.2, 0, 0), seated**3, hips=1)
+    p.bend((d.between(0.5, 0.75) if floor else d.between(0.2, 0.5), 0, 0), seated**3, head=(-0.15, 0, 0), hips=0)
+    legs = p.done().joints
+    for side in range(2):
+        share = d.between(0.6, 0.85)
+        knee = legs[:, sk.KNEES[side]] * share + legs[:, sk.HIPS[side]] * (1 - share)
+        p.hand(side, knee + p.outward((sign(side) * 0.03, 0.09, 0)), ease(seated * 1.3), (0.7, -0.5, -0.6), roll=1.2)
+
+
+def _captured_seat(d: Director, rising: bool) -> tuple[Motion, int]:
+    """Sitting down on a stool or rising from it, and the frame on which the seat is reached or left."""
+    clip, events = d.pick(d.stock.events["sit"])
+    event = d.pick(events)
+    if rising:
+        first = max(event.end - d.frames(0.5, 1.5), event.frame)
+        part, key = clip[first : event.end + 24], event.end - first + 6
+    else:
+        part, key = clip[max(event.frame - 24, 0) : event.end], 24
+    places = flat(part.root)
+    if part.root[-1 if rising else 0, 1] < 0.85 or np.abs(places - places[0]).max() > 0.75:
+        raise Unusable
+    return part, key
+
+
+def sit(d: Director) -> Scene:
+    floor, frame = d.chance(0.4), d.soon() + 20
+    actor = d.bystander(frame + d.frames(1.5, 5))
+    p = d.watching(actor, 1.4, 2.6)
+    if d.chance(0.35):
+        part, key = (retimed(d.stock.clip("sit_floor", d.rng), 1.3), 26) if floor else _captured_seat(d, False)
+        reactor = held(chain(p.done()[: max(frame - key, 4)], part, width=(4, 6)), 0, len(actor))[: len(actor)]
+    else:
+        p = d.attentive(d.placed(d.still(len(actor), d.stock), actor, 1.4, 2.6), actor)
+        seat(d, p, pulse(len(actor), frame, len(actor), d.between(26, 32) if floor else d.between(20, 28), 1), floor)
+        reactor = p.done()
+    return Scene(actor, reactor, "sit+floor" if floor else "sit+chair", (frame - 6,), cued=False)
+
+
+def stand_up(d: Director) -> Scene:
+    frame = d.soon()
+    actor = d.bystander(frame + d.frames(2, 4))
+    if not d.after and d.chance(0.4):
+        part, frame = _captured_seat(d, True)
+        reactor = d.then_watching(d.placed(part, actor, 1.4, 2.6), actor)
+    else:
+        base = d.placed(d.still(len(actor), d.stock), actor, 1.4, 2.6)
+        p = d.attentive(base, actor)
+        seat(d, p, pulse(len(actor), 0, frame - 8, 1, d.between(20, 28)), d.after == "sit+floor")
+        reactor = p.done()
+    return Scene(actor, reactor, "stand_up", (frame,), cued=False)
+
+
+def _helping(d: Director, helps: bool) -> Scene:
+    """One takes the other's hand and pulls them to their feet. With `helps` the reactor is the one who stands."""
+    grip, floor, side = d.lead() + 6, d.chance(0.6), d.side(0.75)
+    leave, rise = grip + d.frames(0.25, 0.6), d.between(22, 32)
+    frames = int(leave + rise) + d.frames(0.8, 2)
+    riser = Puppet(d.standing(frames) if helps else d.still(frames, d.stock))
+    place, heading = riser.places[grip], riser.headings[grip]
+    seated = pulse(frames, 0, leave, 1, rise)
+    seat(d, riser, seated, floor)
+    away = heading * turn(d.spread(0.2))
+    mark = (place + away * d.between(0.58, 0.68), -away)
+    base = (d if helps else d.swapped()).on_mark(riser.done(), mark, grip - 3, walks=0.5)
+    if not helps:
+        base = on_body(base, d.body)
+        base = carry(base, stance(base, grip), (mark[0], stance(base, grip)[1]))
+    helper = d.attentive(base, riser.done())
+    holding = pulse(frames, grip, leave + rise, d.between(10, 15), 10)
+    helper.stumble(away * d.between(0.3, 0.45), leave, 8, d.side())
+    helper.bend((0.75 if floor else 0.35, 0, 0), holding * seated, hips=0.55)
+    helper.shift((0, -0.14 if floor else -0.04, -0.05), holding * seated)
+    helper.bend((-0.15, 0, 0), np.sin(np.pi * seated).clip(0))
+    riser.bend((0.2, 0, 0), holding * seated)
+    hands = (riser.joint(sk.SHOULDERS[side]) + helper.joint(sk.SHOULDERS[side])) / 2
+    hands[:, 1] -= 0.08 + 0.2 * (1 - seated)
+    helper.hand(side, hands + solid(away * 0.05), holding)
+    riser.hand(side, hands - solid(away * 0.05), pulse(frames, grip, leave + rise, d.between(8, 16), 10))
+    if helps:
+        return Scene(riser.done(), helper.done(), "help_up", (grip,))
+    return Scene(helper.done(), riser.done(), "helped_up", (grip,))
+
+
+def help_up(d: Director) -> Scene:
+    return _helping(d, helps=True)
+
+
+def helped_up(d: Director) -> Scene:
+    return _helping(d, helps=False)

@@ -1,0 +1,140 @@
+"""The repertoire: every kind of scene, the checks that a draw must pass, and scenes in a row."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from moreact_core.data.prepared import Span
+from moreact_core.data.staging import attacks, company, defence, gestures, lying, touch, travel
+from moreact_core.data.staging.director import Director, Scene
+from moreact_core.data.staging.floor import Unusable, carry, flat, stance
+from moreact_core.data.staging.splice import chain
+from moreact_core.generate.features import FPS
+from moreact_core.motion import rotations as rot
+from moreact_core.motion import skeleton as sk
+from moreact_core.motion.motion import Motion
+
+# Each kind's maker, and its share of the scenes.
+KINDS: dict[str, tuple[Callable[[Director], Scene], float]] = {
+    "duck": (defence.duck, 2.5),
+    "dodge": (defence.dodge, 2.5),
+    "block": (defence.block, 2),
+    "hit": (defence.hit, 2),
+    "stagger": (defence.staggers, 1.5),
+    "flinch": (defence.flinch, 0.8),
+    "cower": (defence.cower, 1),
+    "spar": (defence.spar, 1.5),
+    "punch": (attacks.punch, 2),
+    "kick": (attacks.kick, 1.5),
+    "push": (attacks.push, 1),
+    "fall": (lying.fall, 2),
+    "lie": (lying.lie, 0.4),
+    "get_up": (lying.get_up, 1),
+    "sit": (lying.sit, 1.2),
+    "stand_up": (lying.stand_up, 0.5),
+    "help_up": (lying.help_up, 1),
+    "helped_up": (lying.helped_up, 0.8),
+    "handshake": (touch.handshake, 3),
+    "high_five": (touch.high_five, 2.5),
+    "low_five": (touch.low_five, 0.8),
+    "fist_bump": (touch.fist_bump, 0.8),
+    "hug": (touch.hug, 2),
+    "shoulder": (touch.shoulder, 1.5),
+    "pull": (touch.pull, 0.8),
+    "resist": (touch.resist, 0.8),
+    "watch": (company.watch, 1),
+    "talk": (company.talk, 1),
+    "argue": (company.argue, 1),
+    "laugh": (company.laugh, 1),
+    "cry": (company.cry, 0.6),
+    "mirror": (company.mirror, 1.2),
+    "dance": (company.dance, 1.5),
+    "salsa": (company.salsa, 0.6),
+    "jump": (company.jump, 1),
+    "catch": (company.catch, 1.2),
+    "throw": (company.throw, 0.8),
+    "follow": (travel.follow, 1.5),
+    "walk_beside": (travel.walk_beside, 2),
+    "hold_hands": (travel.hold_hands, 0.8),
+    "link_arms": (travel.link_arms, 0.6),
+    "approach": (travel.approach, 1.5),
+    "step_back": (travel.step_back, 1.2),
+    "walk_away": (travel.walk_away, 1.2),
+    "run_away": (travel.run_away, 1.2),
+    "turn_away": (travel.turn_away, 0.6),
+    "circle": (travel.circle, 0.7),
+} | {kind: (make, 1.3 if kind in ("wave", "bow") else 0.65) for kind, make in gestures.SCENES.items()}
+
+_FOLLOWERS = {"fall": ["get_up", "get_up", "lie"], "lie": ["get_up"], "sit": ["stand_up"]}
+_ONLY_FIRST = ("lie", "get_up", "stand_up", "help_up", "helped_up", "mirror")
+_FIGHT = ["duck", "dodge", "block", "hit", "stagger", "fall", "fall", "punch", "kick", "spar", "step_back", "run_away"]
+_TORSO = [sk.PELVIS, sk.SPINE[1], sk.NECK, sk.HEAD]
+_CLOSEST = {"hug": 0.17}  # metres between torsos, where not _APART
+_APART = 0.3
+_JOLT = 150.0  # m/s² of a hip, shoulder or knee, above which a join has popped
+_SKATE = 0.12  # m/s: the mean speed of the stiller foot
+
+
+def _check(scene: Scene) -> None:
+    actor, reactor = scene.actor, scene.reactor
+    if len(actor) != len(reactor) or any(not 0 <= peak < len(actor) for peak in scene.peaks):
+        raise Unusable
+    gap = rot.length(reactor.joints[:, _TORSO, None] - actor.joints[:, None, _TORSO]).min()
+    jolt = rot.length(np.diff(reactor.joints[:, sk.HIPS + sk.SHOULDERS + sk.KNEES], 2, axis=0)).max() * FPS**2
+    stiller = np.abs(np.diff(flat(reactor.joints[:, sk.ANKLES + sk.TOES]), axis=0)).min(1) * FPS
+    travels = np.ptp(flat(actor.root).real) + np.ptp(flat(actor.root).imag) > 0.3
+    sliding = np.median(stiller) > _SKATE and (
+        travels or scene.label.partition("+")[0] not in ("follow", "walk_beside")
+    )
+    fast = np.abs(np.diff(flat(reactor.root))).mean() * FPS > 1.4
+    if not (gap > _CLOSEST.get(scene.label.partition("+")[0], _APART) and jolt < _JOLT) or (sliding and not fast):
+        raise Unusable
+
+
+def draw(d: Director, kind: str, tries: int = 25) -> Scene:
+    for _ in range(tries):
+        try:
+            scene = KINDS[kind][0](d)
+            _check(scene)
+        except Unusable:
+            continue
+        return scene
+    raise Unusable
+
+
+def _next_kind(d: Director, kind: str) -> str:
+    if kind in _FOLLOWERS:
+        return d.pick(_FOLLOWERS[kind])
+    if kind not in _ONLY_FIRST and d.chance(0.15):
+        return kind
+    if kind in _FIGHT and d.chance(0.7):
+        return d.pick(_FIGHT)
+    return d.pick({other: share for other, (_, share) in KINDS.items() if other not in _ONLY_FIRST})
+
+
+def story(d: Director, kind: str, beats: int) -> tuple[Motion, Motion, tuple[Span, ...], bool]:
+    """Up to `beats` scenes, each taking up where the last left off, and whether the first is cued."""
+    scene = draw(d, kind)
+    actor, reactor, spans = scene.actor, scene.reactor, [Span(0, len(scene.actor), scene.label, scene.peaks)]
+    for _ in range(beats - 1):
+        last = spans[-1]
+        end = min(len(actor), max((*last.peaks, last.start + 10)) + d.frames(1.5, 3.5) + 20 * (last.kind in _FOLLOWERS))
+        (place, heading), here = stance(actor, end - 1), stance(reactor, end - 1)
+        posture = next((span.label for span in spans[::-1] if span.kind != "lie"), "")
+        then = replace(d, start=((here[0] - place) / heading, here[1] / heading), after=posture)
+        try:
+            beat = draw(then, _next_kind(d, last.kind), tries=4)
+            first, second = (carry(m, stance(beat.actor, 0), (place, heading)) for m in (beat.actor, beat.reactor))
+            if abs(stance(second, 0)[0] - here[0]) > 0.7:
+                continue
+            joined = Scene(chain(actor[:end], first, width=(7, 5)), chain(reactor[:end], second, width=(7, 7)), "hug")
+            _check(joined)
+        except Unusable:
+            continue
+        actor, reactor, peaks = joined.actor, joined.reactor, tuple(peak + end for peak in beat.peaks)
+        if beat.label == last.label:
+            spans[-1] = replace(last, end=len(actor), peaks=last.peaks + peaks)
+        else:
+            spans[-1:] = [replace(last, end=end - 4), Span(end - 4, len(actor), beat.label, peaks)]
+    return actor, reactor, tuple(spans), scene.cued

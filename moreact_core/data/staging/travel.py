@@ -1,0 +1,176 @@
+"""Coming, going and walking together."""
+
+import numpy as np
+
+from moreact_core.data.staging.attacks import SIDES, attack, in_range
+from moreact_core.data.staging.director import ORIGIN, Director, Scene
+from moreact_core.data.staging.floor import Unusable, direction, flat, solid, steer, track, turn
+from moreact_core.data.staging.puppet import Puppet, sign
+from moreact_core.data.staging.splice import held
+from moreact_core.data.staging.styles import in_place
+from moreact_core.generate.features import FPS
+from moreact_core.motion import skeleton as sk
+from moreact_core.motion.curves import ease, pulse, smooth
+from moreact_core.motion.motion import Motion
+from moreact_core.motion.skeleton import Array
+
+
+def _walker(d: Director) -> Motion:
+    """An actor on the move: a captured walk, or one that sets off, turns and stops, sometimes at a run."""
+    frames = d.frames(2, 9)
+    if d.chance(0.5) and not d.start:
+        return d.actor(held(d.excerpt("roam", frames), d.frames(0.5, 2.5) * d.chance(0.15)))
+    frames = max(frames, 80)
+    legs = np.cumsum([d.between(1.5, 6) * turn(angle) for angle in np.cumsum(d.rng.normal(0, 0.6, 3))])
+    goals = legs[np.arange(frames + 30) * 3 // (frames + 30)]
+    speed = d.between(2.2, 3.2) if d.chance(0.12) else d.between(0.7, 1.5)
+    places, headings = steer(smooth(goals, 4.0) * 1, direction(goals), ORIGIN, speed, depart=d.frames(0.3, 2.5))
+    first = 0 if d.start else d.pick([0, 30])
+    return d.actor(d.cast.walker.follow(places[first : first + frames], headings[first : first + frames], d.rng))
+
+
+def _course(actor: Motion) -> tuple[Array, Array]:
+    """Where the actor is, and the way they go, or face when still."""
+    places, headings = track(actor)
+    return smooth(places, 4.0), direction(smooth(np.gradient(places) * FPS + 0.25 * headings, 6.0))
+
+
+def _alongside(d: Director, actor: Motion, goals: Array, looks: Array, joins: float) -> Motion:
+    start = None
+    if d.chance(joins):
+        place = goals[0] + d.between(0.6, 2) * direction(goals[0] - flat(actor.root[0])) * turn(d.spread(0.7))
+        start = (place, looks[0] * turn(d.spread(0.8)))
+    top = max(np.abs(np.diff(goals)).max() * FPS * 1.1, 1.6)
+    return d.keeping_to(actor, goals, looks, start=start, speed=min(top, 3.6), slack=0.15)
+
+
+def _treadmill(d: Director, scene: Scene) -> Scene:
+    """Now and then, the same walk as two loops in place."""
+    headings = track(scene.actor)[1]
+    if d.start or (headings / headings[0]).real.min() < 0.9 or not d.chance(0.2):
+        return scene
+    return Scene(in_place(scene.actor), in_place(scene.reactor, like=scene.actor), scene.label)
+
+
+def follow(d: Director) -> Scene:
+    actor = _walker(d) if d.chance(0.9) else d.bystander(d.frames(4, 7))
+    places, ways = _course(actor)
+    walked = np.concatenate([[0], np.cumsum(np.abs(np.diff(places)) + 1e-6)])
+    behind = walked - d.between(1.1, 1.7)
+    goals = np.interp(behind, walked, places) + ways[0] * np.minimum(behind, 0)
+    reactor = _alongside(d, actor, goals, direction(places - goals), joins=0.25)
+    return _treadmill(d, Scene(actor, d.attentive(reactor, actor).done(), "follow"))
+
+
+def _beside(d: Director, gap: float, joins: float) -> tuple[Motion, Puppet, int]:
+    actor = _walker(d) if d.chance(0.92) else d.bystander(d.frames(4, 7), calm=True)
+    places, ways = _course(actor)
+    side = d.side() if d.start is None else (sk.LEFT if d.start[0].imag > 0 else sk.RIGHT)
+    goals = places + ways * (1j * sign(side) * gap + d.spread(0.04))
+    return actor, Puppet(_alongside(d, actor, goals, ways, joins)), side
+
+
+def walk_beside(d: Director) -> Scene:
+    actor, p, side = _beside(d, d.between(0.65, 0.9), joins=0.2)
+    p.look(actor.joints[:, sk.HEAD], 0.7 * pulse(p.frames, (glance := d.frames(0, 9)), glance + 15, 8, 8))
+    return _treadmill(d, Scene(actor, p.done(), f"walk_beside+{SIDES[side]}"))
+
+
+def _joined(d: Director, label: str, gap: float, drop: float) -> Scene:
+    """Side by side, with the near hands together `drop` metres below the shoulders."""
+    actor, p, side = _beside(d, gap, joins=0)
+    other = Puppet(actor)
+    shoulders = other.joint(sk.SHOULDERS[side]), p.joint(sk.SHOULDERS[1 - side])
+    if np.abs(flat(shoulders[0] - shoulders[1]))[p.frames // 3 :].max() > gap:
+        raise Unusable
+    near = smooth(ease((gap + 0.1 - np.abs(flat(shoulders[0] - shoulders[1]))) / 0.15), 3.0)
+    if label == "link_arms":
+        other.hand(side, other.near(sk.CHEST, (sign(side) * 0.14, -0.14, 0.2)), near, (1, -0.8, 0))
+        hands = other.joint(sk.ELBOWS[side]) + other.outward((0, 0.03, 0.1))
+    elif d.chance(0.6):
+        hands = (shoulders[0] + shoulders[1]) / 2 + solid(0j, -drop)
+        hands += (
+            other.outward((0, 0, 0.35))
+            * (flat(actor.joints[:, sk.WRISTS[side]] - actor.root) / other.headings).real[:, None]
+        )
+        other.hand(side, hands, near, (0.3, -0.3, -1))
+    else:
+        hands = actor.joints[:, sk.WRISTS[side]]
+    p.hand(1 - side, hands + other.outward((sign(side) * 0.05, 0, 0)), near, (0.5, -0.5, -1))
+    return Scene(other.done(), p.done(), label)
+
+
+def hold_hands(d: Director) -> Scene:
+    return _joined(d, "hold_hands", d.between(0.58, 0.7), 0.46)
+
+
+def link_arms(d: Director) -> Scene:
+    return _joined(d, "link_arms", d.between(0.48, 0.55), 0.25)
+
+
+def approach(d: Director) -> Scene:
+    runs, depart = d.chance(0.3), d.frames(0, 0.7)
+    distance, speed = (d.between(4, 7), d.between(2.4, 3.3)) if runs else (d.between(2.3, 4.8), d.between(0.9, 1.5))
+    actor = d.bystander(depart + int(distance / speed * FPS) + d.frames(1, 3))
+    start, places = d.viewpoint(actor, distance, distance), smooth(track(actor)[0], 8.0)
+    goals = places + direction(start[0] - places) * d.between(0.85, 1.15)
+    reactor = d.keeping_to(actor, goals, direction(places - goals), start=start, speed=speed, depart=depart, slack=0.45)
+    gaps = np.abs(flat(reactor.root - actor.root))
+    if gaps[0] - gaps[-1] < 0.7 or gaps[-1] > 1.5:
+        raise Unusable
+    return Scene(
+        actor, d.attentive(reactor, actor).done(), "approach+run" if runs else "approach", (depart + 12,), False
+    )
+
+
+def _leaving(d: Director, label: str, speed: float, distance: float, tail: int, threat: float) -> Scene:
+    blow = attack(d, tail, none=11 * (1 - threat) / threat)
+    actor, backs = blow.actor, label == "step_back"
+    depart = max(blow.frame - (8 if blow.events else 11), 0)
+    if blow.events:
+        p, events = in_range(d, blow, d.between(0.4, 0.9))
+        depart = max(min(event.frame for event in events) - 8, 0)
+        start = (complex(p.places[depart]), complex(p.headings[depart]))
+    else:
+        start = d.viewpoint(actor, 0.9, 1.7)
+    places = track(actor)[0]
+    away = direction(start[0] - places[depart]) * turn(d.spread(0.2 if backs else 0.45))
+    goals = np.full(len(actor), start[0] + away * distance)
+    how = {"start": start, "speed": speed, "depart": depart, "travel": 99 if backs else 0.9}
+    reactor = d.keeping_to(actor, goals, direction(places - goals) if backs else np.full(len(actor), away), **how)
+    gaps = np.abs(flat(reactor.root - actor.root))
+    if gaps[-1] - gaps[depart] < (0.5 if backs else 1.2):
+        raise Unusable
+    return blow.scene(d.attentive(reactor, actor).done() if backs else reactor, label, [depart + 10])
+
+
+def step_back(d: Director) -> Scene:
+    return _leaving(d, "step_back", d.between(0.7, 1.3), d.between(0.8, 1.8), d.frames(2, 3.5), threat=0.45)
+
+
+def walk_away(d: Director) -> Scene:
+    return _leaving(d, "walk_away", d.between(0.95, 1.45), 30, d.frames(3, 8), threat=0.1)
+
+
+def run_away(d: Director) -> Scene:
+    return _leaving(d, "run_away", d.between(2.7, 3.7), 60, d.frames(2.5, 7), threat=0.4)
+
+
+def turn_away(d: Director) -> Scene:
+    frame = d.soon()
+    actor = d.bystander(frame + d.frames(2.2, 5))
+    start = d.viewpoint(actor, 1.0, 1.9)
+    back = direction(start[0] - track(actor)[0][frame]) * turn(d.pick([-1, 1]) * d.between(0.15, 0.4))
+    looks = np.where(np.arange(len(actor)) < frame - 8, start[1], back)
+    return Scene(
+        actor, d.keeping_to(actor, np.full(len(actor), start[0]), looks, start=start), "turn_away", (frame,), False
+    )
+
+
+def circle(d: Director) -> Scene:
+    actor = d.bystander(d.frames(5, 10), calm=d.chance(0.7))
+    places, start = smooth(track(actor)[0], 12.0), d.viewpoint(actor, 1.3, 1.8)
+    radius, way = float(np.clip(abs(start[0] - places[0]), 1.2, 2)), d.pick([-1, 1])
+    spokes = direction(start[0] - places[0]) * turn(way * np.arange(len(actor)) * d.between(0.8, 1.2) / radius / FPS)
+    reactor = d.keeping_to(actor, places + radius * spokes, spokes * 1j * way, slack=0.1)
+    return Scene(actor, d.attentive(reactor, actor).done(), "circle", (), False)
