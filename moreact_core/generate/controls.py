@@ -76,3 +76,4 @@ class Controls:
     avoid: tuple[Motion, ...] = ()  # other reactors, frame for frame with the actor
     size: float = 1.0  # the reactor's height over the actor's
     clearance: float = 0.0  # extra metres between torsos, for bulky characters
+    first_frame: int = 0  # what messages call the actor's first frame

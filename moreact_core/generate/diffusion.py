@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
+from array_api_compat import array_namespace
 
 from moreact_core.motion.skeleton import Array
 
@@ -23,6 +24,15 @@ def even_steps(count: int, first: int = 980) -> list[int]:
     """`count` timesteps from `first` down. Fifty give 980, 960, …, 0."""
     last = max(first // count - 20, 0)
     return [round(step) for step in np.linspace(first, last, count)]
+
+
+def shifted_steps(shares: Array, shift: float) -> Array:
+    """Timesteps for `shares` from 0 (clean) to 1 (noise), crowded towards noise by `shift`. On the array API.
+
+    Neighbouring frames say nearly the same, so what a motion is gets settled at much higher noise than in an image.
+    """
+    xp, angles = array_namespace(shares), shares * (np.pi / 2)
+    return xp.round(xp.atan2(shift * xp.sin(angles), xp.cos(angles)) * (2 / np.pi * (TRAINING_STEPS - 1)))
 
 
 def clean_from_noise(noisy: Array, noise: Array, step: int) -> Array:

@@ -1,0 +1,100 @@
+"""What is done to a sampled reaction: bodies kept apart, intended touches closed, planted feet held.
+
+None of it knows the prompt. Lengths are for a reactor of size 1.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from moreact_core.generate import features as ft
+from moreact_core.generate.known import Known
+from moreact_core.motion import rotations as rot
+from moreact_core.motion import skeleton as sk
+from moreact_core.motion.curves import ease, envelope, smooth
+from moreact_core.motion.feet import plant
+from moreact_core.motion.ik import reach
+from moreact_core.motion.kinematics import yaw_of
+from moreact_core.motion.motion import Motion
+from moreact_core.motion.skeleton import Array
+
+_TORSO = [sk.PELVIS, sk.SPINE[0], sk.CHEST, sk.NECK, sk.HEAD]
+_TORSO_GAP = 0.24  # between spines that touch, as in a hug
+_PASSING_GAP = 0.7  # between reactors, which have no business with each other
+_EASY_REACH = 0.5  # on the floor, from a body to what its hand holds
+_TOUCH = 0.22  # a wrist that means to be nearer than this to the actor is touching
+_JITTER = 0.55  # frames of smoothing
+_CLEAR_OF_FLOOR = {sk.PELVIS: 0.09, sk.CHEST: 0.09, sk.HEAD: 0.07} | dict.fromkeys(sk.KNEES, 0.03)
+
+
+def decode(channels: Array, track: ft.Track) -> Motion:
+    rotations, root, _ = ft.pose_from_channels(channels)
+    rotations[:, 0] = rot.from_yaw(yaw_of(track.heading)) @ rotations[:, 0]
+    return Motion(rotations, track.world(root[:, None])[:, 0], ft.FPS)
+
+
+def _apart(mine: Array, theirs: Array, gap: float, sigma: float) -> Array:
+    """The gentle (T, 2) shift on the floor that keeps points (T, n, 3) `gap` away from points (T, m, 3)."""
+    between = (mine.mean(1) - theirs.mean(1))[:, ::2]
+    # Someone who passes through is moved to the side, since moving them back only postpones it.
+    passing = smooth(np.gradient(between, axis=0), 2.0) * ft.FPS
+    along, haste = rot.unit(passing), ease(rot.length(passing) / 0.6)[:, None]
+    way = between + haste * (0.01 * along[:, ::-1] * (1, -1) - along * (between * along).sum(1, keepdims=True))
+    lines = mine[:, :, None] - theirs[:, None]
+    inside = ease((gap * 1.5 - rot.length(lines).min((1, 2))) / (gap / 2))[:, None]
+    way = rot.unit(smooth(rot.unit(way) * (inside + 0.01), sigma))
+    ahead = (lines[..., ::2] * way[:, None, None]).sum(-1)
+    room = gap**2 - (lines**2).sum(-1)
+    need = np.where(room > 0, np.sqrt(np.maximum(room + ahead**2, 0)) - ahead, 0).max((1, 2))
+    return way * envelope(need, sigma)[:, None]
+
+
+def _freedom(fixed: Array, sigma: float) -> Array:
+    """(T, 1): 0 on fixed frames, easing to 1 away from them."""
+    return 1 - envelope(fixed.astype(np.float32), sigma)[:, None].clip(0, 1)
+
+
+def make_room(track: ft.Track, actor: Motion, others: list[Motion], clearance: float, known: Known) -> ft.Track:
+    """Bend the track round other people and towards held contacts, before the body is made, so that it steps there."""
+    place, free = track.place, _freedom(known.trajectory_groups[:, ft.KNOWN_PLACE], 5.0)
+    for side in range(2):
+        if (held := known.trajectory_groups[:, ft.KNOWN_HANDS.start + side]).any():
+            frames = np.flatnonzero(held)
+            line = known.wrists[frames, side, ::2] - place[frames]
+            pull = rot.unit(line) * np.maximum(rot.length(line) - _EASY_REACH, 0)[:, None]
+            sigma = 4 + 7 * float(rot.length(pull).max())
+            pull = np.stack([np.interp(np.arange(len(place)), frames, column) for column in pull.T], axis=1)
+            place = place + free * smooth(pull, 3.0) * envelope(held.astype(np.float32), sigma)[:, None]
+    people = [(other, _PASSING_GAP) for other in others] + [(actor, _TORSO_GAP)]
+    for _ in range(3 if others else 1):
+        for person, gap in people:
+            mine = ft.grounded(place) + track.height * np.array([0, 1, 0])
+            place = place + free * _apart(mine[:, None], person.joints[:, :1], gap + clearance, 5.0)
+    return ft.Track.through(place.astype(np.float32), track.heading, track.height)
+
+
+def _touches(channels: Array, track: ft.Track, actor: ft.Actor) -> tuple[Array, Array]:
+    """Where the network means each wrist to be (T, 2, 3), and how much that is a touch (T, 2, 1)."""
+    wrists = track.world(ft.pose_from_channels(channels)[2][:, :2])
+    meant = ft.TOUCH_RANGE - channels[:, ft.GAP] / ft.REACH_SCALE
+    lines = actor.joints[:, None] - wrists[:, :, None]
+    gaps = rot.length(lines)
+    nearest = np.exp((gaps.min(-1, keepdims=True) - gaps) / 0.02)
+    way = (rot.unit(lines) * nearest[..., None]).sum(2) / nearest.sum(2, keepdims=True)
+    touch = ease((_TOUCH + 0.08 - meant) / 0.1)[..., None]
+    closing = way * np.clip(gaps.min(-1) - np.maximum(meant, 0.05), 0, 0.15)[..., None]
+    return wrists + smooth(closing * touch, 1.0), smooth(touch, 1.5)
+
+
+def cleaned(channels: Array, track: ft.Track, actor: Motion, seen: ft.Actor, clearance: float, known: Known) -> Motion:
+    down = ease(channels[:, ft.DOWN] + 0.6)
+    channels = smooth(channels, _JITTER)
+    motion, posed = decode(channels, track), known.body_groups[:, ft.KNOWN_POSE]
+    aside = _apart(motion.joints[:, _TORSO], actor.joints[:, _TORSO], _TORSO_GAP + clearance, 2.5)
+    sunk = (np.array(list(_CLEAR_OF_FLOOR.values())) - motion.joints[:, list(_CLEAR_OF_FLOOR), 1]).max(1).clip(0)
+    shift = ft.grounded(aside) + envelope(sunk, 1.5)[:, None] * np.array([0, 1, 0])
+    motion = plant(replace(motion, root=motion.root + shift * _freedom(posed, 2.0)), down)
+    meant, touch = _touches(channels, track, seen)
+    wrists = motion.joints[:, sk.WRISTS] * (1 - touch) + meant * touch
+    wrists[..., 1] += envelope((0.03 - wrists[..., 1]).clip(0), 1.0)
+    return reach(motion, {wrist: wrists[:, side] for side, wrist in enumerate(sk.WRISTS)})

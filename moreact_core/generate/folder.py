@@ -1,0 +1,49 @@
+"""The model folder: a versioned config, one copy of the weights, and graphs without weights."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from moreact_core.errors import MoReactError
+from moreact_core.generate.model import Model
+
+FORMAT_VERSION = 1
+CONFIG = "config.json"
+PROMPT_INDEX = "prompts.safetensors"
+SHIPPED = Path(__file__).parent.parent / "weights" / "default"
+
+
+@dataclass(frozen=True)
+class Sampling:
+    trajectory_steps: int = 8
+    trajectory_guidance: float = 1.5
+    body_steps: int = 8
+    body_guidance: float = 1.5
+    guided_steps: int = 3  # guidance doubles a step's cost, and the first steps settle what is done
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    try:
+        config = json.loads((folder / CONFIG).read_bytes())
+        newer, _ = config["format_version"] > FORMAT_VERSION, config["family"]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise MoReactError(
+            f"{folder} is not a model folder (no readable {CONFIG}); name one that `moreact train` wrote."
+        ) from error
+    if newer:
+        raise MoReactError(f"The model in {folder} is from a newer MoReact; upgrade to use it.")
+    return dict(config)
+
+
+def load(folder: str | Path | None = None) -> Model:
+    """The shipped model, or one that `moreact train` wrote."""
+    folder = SHIPPED if folder is None else Path(folder)
+    config = read_config(folder)
+    if config["family"] == "default":
+        from moreact_core.generate.default import DefaultModel
+
+        return DefaultModel(folder, config)
+    from moreact_core.models.research_model import load_research_model
+
+    return load_research_model(folder)

@@ -1,0 +1,176 @@
+"""Training the default model: two denoisers that learn to fill in around whatever is already known."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from moreact_core.data.prepared import Prepared
+from moreact_core.generate import features as ft
+from moreact_core.generate.diffusion import NOISE, SIGNAL, shifted_steps
+from moreact_core.generate.folder import Sampling
+from moreact_core.models import losses
+from moreact_core.models.default import Network, Shape
+from moreact_core.models.default_files import read_network, write_stage
+from moreact_core.motion import skeleton as sk
+from moreact_core.motion.kinematics import forward
+from moreact_core.training.default_windows import TEXTS, Windows, WindowSource
+from moreact_core.training.recipe import Batch, Stage
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Of each loss, beside reconstruction's 1."""
+
+    steadiness: float = 3.0  # the error of each channel's change from frame to frame
+    position: float = 8.0
+    velocity: float = 120.0
+    acceleration: float = 120.0
+    foot: float = 300.0
+    interaction: float = 150.0
+    meaning: float = 0.01  # draws the wordings of one kind together
+    threshold: int = 850  # the last timestep at which the kinematic and interaction losses apply
+
+
+@dataclass(frozen=True)
+class Settings:
+    trajectory: Shape = field(default_factory=lambda: Shape(width=256, blocks=7, heads=4, patch=4))
+    body: Shape = field(default_factory=lambda: Shape(width=288, blocks=6, heads=6, patch=2))
+    frames: int = ft.WINDOW
+    text_dropout: float = 0.1
+    weights: Weights = field(default_factory=Weights)
+    sampling: Sampling = field(default_factory=Sampling)
+    compile_blocks: bool = True  # on CUDA; it takes seconds, where compiling the whole step takes minutes
+
+
+def stages(settings: Settings) -> tuple[str, ...]:
+    return ("trajectory", "body")
+
+
+def _stretch(dice: Tensor, w: Windows) -> Tensor:
+    """A random range of each window's frames, (B, T)."""
+    time, length = torch.arange(w.mask.shape[1], device=dice.device), w.mask.sum(1, keepdim=True)
+    start = dice[:, :1] * length
+    return (time >= start) & (time < start + 4 + 70 * dice[:, 1:2])
+
+
+def _given_frames(dice: Tensor, w: Windows) -> tuple[Tensor, Tensor, Tensor]:
+    """Frames that are kept whole (B, T), frames with a pinned pose (B, T), and held wrists (B, T, 2)."""
+    time, length = torch.arange(w.mask.shape[1], device=dice.device), w.mask.sum(1, keepdim=True)
+    ending = (dice[:, :1] < 0.04 + 0.25 * w.history[:, :1]) & (
+        time >= length - 2 - dice[:, 1:2] * (length / 3).clamp(max=30)
+    )
+    pins = (time[:, None] == (dice[:, None, 2:6] * length[..., None]).long()) & (dice[:, None, 6:10] < 0.05)
+    held = [_stretch(dice[:, at : at + 2], w) & (dice[:, at + 2, None] < 0.1) for at in (10, 13)]
+    return w.history | ending, pins.any(-1), torch.stack(held, dim=-1)
+
+
+def _together(meanings: Tensor, kinds: Tensor) -> Tensor:
+    """A supervised contrastive loss."""
+    unit, others = F.normalize(meanings.float(), dim=-1), 1 - torch.eye(len(kinds), device=kinds.device)
+    odds = (unit @ unit.T * 8 - 1e4 * (1 - others)).log_softmax(-1)
+    alike = (kinds[:, None] == kinds) * others
+    return -((odds * alike).sum(1) / alike.sum(1).clamp(min=1)).mean()
+
+
+class DefaultStage(Stage):
+    def __init__(self, settings: Settings, name: str, data: Prepared, device: torch.device) -> None:
+        super().__init__()
+        self.settings, self.name, self.data = settings, name, data
+        self.network = Network(getattr(settings, name), ft.CHANNELS[name], ft.CONTEXT[name])
+        self.source = WindowSource(data, device, whole_body=name == "body")
+        self.samples = len(self.source.pairs["train"])
+        self.signal, self.noise, self.offsets = (
+            torch.tensor(values, dtype=torch.float32, device=device) for values in (SIGNAL, NOISE, sk.REST_OFFSETS)
+        )
+        if settings.compile_blocks and device.type == "cuda":
+            for block in self.network.denoiser.blocks:
+                block.compile(dynamic=False)
+
+    def batch(self, split: str, size: int, generator: torch.Generator) -> Batch:
+        pairs = self.source.pairs[split]
+        shapes = {"cut": (6,), "text": (TEXTS, 6), "given": (16,), "other": (9,)}
+        batch = {name: torch.rand(size, *shape, device=pairs.device) for name, shape in shapes.items()}
+        return batch | {
+            "pairs": pairs[torch.randint(len(pairs), (size,), device=pairs.device)],
+            "noise": torch.randn(size, self.settings.frames, ft.CHANNELS[self.name], device=pairs.device),
+            "jitter": torch.randn(size, 1, 6, device=pairs.device),
+        }
+
+    def _trajectory(self, w: Windows, batch: Batch) -> tuple[Tensor, Tensor]:
+        dice, (kept, pinned, held) = batch["other"][:, None], _given_frames(batch["given"], w)
+        angle = torch.where(dice[..., 2] < 0.3, 3 * batch["jitter"][..., 3], 0.1 * batch["jitter"][..., 3])
+        view = ft.turned(w.actor.heading[:, :1], torch.stack([angle.sin(), angle.cos()], dim=-1))
+        clean = ft.trajectory_channels(w.track, w.actor, view, w.timing)
+        wrists, gaps = w.body[..., :6].unflatten(-1, (2, 3)), w.body[..., 6:]
+        first = torch.arange(kept.shape[1], device=kept.device) == 0
+        start, route, posed = first & (dice[..., 3] < 0.2), dice[..., 4] < 0.12, kept | pinned
+        groups = [posed | start | route, kept | route, posed | (start & (dice[..., 5] < 0.7)), posed]
+        groups += [kept | (dice[..., 6] < 0.15), w.history]
+        known = torch.cat([torch.stack(groups, dim=-1), held & (gaps < 0.3)], dim=-1).float()
+        values = torch.cat([clean, ft.around_actor(wrists, w.actor, view)], dim=-1)
+        due = w.due * (dice[..., 7:8] < 0.75)
+        return clean, torch.cat([ft.trajectory_context(w.actor, view), ft.given(self.name, values, known), due], dim=-1)
+
+    def _body(self, w: Windows, batch: Batch) -> tuple[Tensor, Tensor]:
+        kept, pinned, held = _given_frames(batch["given"], w)
+        posed = (kept | pinned)[..., None]
+        known = torch.cat([posed, posed | held], dim=-1).float()
+        # A generated trajectory's height and peaks are less exact than these.
+        track = replace(w.track, height=w.track.height + 0.008 * batch["jitter"][..., 4:5])
+        peak = w.timing[..., :1] * (1 + 0.15 * batch["jitter"][..., 5:6])
+        return w.body, torch.cat([ft.body_context(track, w.actor, peak), ft.given(self.name, w.body, known)], dim=-1)
+
+    def _joints(self, channels: Tensor, track: ft.Track) -> Tensor:
+        rotations, root, _ = ft.pose_from_channels(channels)
+        return track.world(forward(rotations, root, self.offsets)[0])
+
+    def _geometry(self, predicted: Tensor, w: Windows, mask: Tensor) -> dict[str, Tensor]:
+        made, true = self._joints(predicted, w.track), self._joints(w.body, w.track)
+        down = w.body[:, :-1, ft.DOWN] > 0
+        return {
+            "position": losses.masked_mean((made - true).square().sum(-1), mask),
+            "velocity": losses.velocity(made, true, mask),
+            "acceleration": losses.velocity(losses.velocities(made), losses.velocities(true), losses.moving(mask)),
+            "foot": losses.foot_skating(made, mask, down),
+            "interaction": losses.interaction(made, true, w.actor.joints, mask, softmax_sign=-1)[0],
+        }
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        exact = torch.autocast(batch["noise"].device.type, enabled=False)
+        with torch.no_grad(), exact:
+            w = self.source.windows(batch["pairs"], batch["cut"], batch["text"], self.settings.frames, self.training)
+            # Rigs disagree on where the head's joint is.
+            w.actor.joints[:, :, ft.SEEN.index(sk.HEAD)] += 0.025 * batch["jitter"][..., :3]
+            clean, context = (self._body if self.name == "body" else self._trajectory)(w, batch)
+            step = shifted_steps(batch["other"][:, 0], ft.SHIFT[self.name]).long()
+            noisy = self.signal[step, None, None] * clean + self.noise[step, None, None] * batch["noise"]
+            spans = w.spans * (batch["other"][:, 1, None, None] > self.settings.text_dropout)
+        conditions = self.network.conditions(context, w.texts, spans)
+        predicted = self.network.denoiser(noisy, step, *conditions, w.mask[:, :: self.network.shape.patch])
+        meanings = self.network.conditions.meanings(w.texts[:, 0])
+        with exact:
+            weights, error = self.settings.weights, predicted - clean
+            terms = {"steadiness": losses.masked_mean(losses.velocities(error).square(), losses.moving(w.mask))}
+            if self.name == "body":
+                terms |= self._geometry(predicted, w, w.mask & (step <= weights.threshold)[:, None])
+            # The logarithm keeps a few wild samples from deciding a step.
+            terms = {name: (getattr(weights, name) * value).log1p() for name, value in terms.items()}
+            terms["reconstruction"] = losses.reconstruction(predicted, clean, w.mask)
+            # Errors at low noise are small, but they are the ones left in the result.
+            emphasis = 1.3 / (self.noise[step].square() + 0.3)
+            terms = {name: (value * emphasis).mean() for name, value in terms.items()}
+            terms["meaning"] = weights.meaning * _together(meanings, w.kinds[:, 0])
+            return {"loss": torch.stack(list(terms.values())).sum(), **terms}
+
+    def export(self, folder: Path) -> None:
+        write_stage(folder, self.name, self.network, self.settings.sampling, self.data)
+
+    def initialise(self, folder: Path) -> None:
+        read_network(folder, self.name, self.network)
+
+
+def build(settings: Settings, stage: str, data: Prepared, device: torch.device) -> Stage:
+    return DefaultStage(settings, stage, data, device)

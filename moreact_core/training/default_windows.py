@@ -1,0 +1,154 @@
+"""Training windows for the default model, cut on the device from features that are worked out once."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from moreact_core.data.encode_text import TEXT_FILE
+from moreact_core.data.prepared import SPLITS, Prepared
+from moreact_core.errors import MoReactError
+from moreact_core.generate import features as ft
+from moreact_core.motion import rotations as rot
+from moreact_core.motion import skeleton as sk
+from moreact_core.motion.kinematics import forward
+
+TEXTS = 3  # the most prompts in a window
+_CHUNK = 400_000  # frames whose features are worked out together
+_SHORTEST = 12
+_RUN_UP = {False: 10, True: 40}  # frames that a fresh window keeps before the first peak, by whether it is walked to
+
+
+@dataclass(frozen=True)
+class Windows:
+    """Every tensor starts (B, T), or (B, TEXTS) for the texts."""
+
+    actor: ft.Actor
+    track: ft.Track
+    timing: Tensor  # PEAK and AWAITED
+    body: Tensor
+    mask: Tensor
+    history: Tensor  # frames that an earlier window or a kept take has settled
+    spans: Tensor  # (B, T, TEXTS), one-hot
+    due: Tensor  # (B, T, 1): whether this frame's prompt is carried out inside the window
+    texts: Tensor
+    kinds: Tensor
+
+
+def _joined(parts: list) -> object:  # type: ignore[type-arg]
+    if isinstance(parts[0], Tensor):
+        return torch.cat(parts)
+    return replace(parts[0], **{f.name: torch.cat([getattr(p, f.name) for p in parts]) for f in fields(parts[0])})
+
+
+class WindowSource:
+    def __init__(self, data: Prepared, device: torch.device, whole_body: bool) -> None:
+        if data.fps != ft.FPS or not (data.folder / TEXT_FILE).is_file():
+            raise MoReactError(f"The default model needs pairs at {ft.FPS} fps with MiniLM text; prepare them again.")
+        self.device = device
+        self.pairs = {split: self._tensor(data.split(split)) for split in SPLITS}
+        self.starts, self.lengths = self._tensor(data.starts[:-1]), self._tensor(data.packed.lengths)
+        cuts = np.unique([*np.searchsorted(data.starts, np.arange(0, data.starts[-1], _CHUNK)), len(data.entries)])
+        parts = [self._features(data, first, last, whole_body) for first, last in zip(cuts, cuts[1:], strict=False)]
+        self.actor: ft.Actor
+        self.track: ft.Track
+        self.body: Tensor
+        self.actor, self.track, self.body = (_joined(list(column)) for column in zip(*parts, strict=True))  # type: ignore[assignment]
+        self._read_spans(data)
+
+    def _tensor(self, values: sk.Array) -> Tensor:
+        return torch.tensor(np.asarray(values), device=self.device)
+
+    def _features(self, data: Prepared, first: int, last: int, whole_body: bool) -> tuple[ft.Actor, ft.Track, Tensor]:
+        frames, lengths = slice(data.starts[first], data.starts[last]), self.lengths[first:last]
+        rotations = rot.from_quaternion(self._tensor(data.packed.quaternions[frames]).float())
+        # The networks see a reactor of size 1 on the rest skeleton.
+        sizes = self._tensor([sk.body_size(body) for body in data.packed.offsets[first:last, 1]]).float()
+        offsets = self._tensor(data.packed.offsets[first:last]) / sizes[:, None, None, None]
+        offsets[:, 1] = self._tensor(sk.REST_OFFSETS)
+        roots = self._tensor(data.packed.roots[frames]) / sizes.repeat_interleave(lengths)[:, None, None]
+        joints = forward(rotations, roots, offsets.repeat_interleave(lengths, 0))[0]
+        starts = (self.starts[first:last] - self.starts[first]).repeat_interleave(lengths)
+        bounds = starts, starts + lengths.repeat_interleave(lengths) - 1
+        actor, track = ft.Actor.of(joints[:, 0], bounds), ft.Track.of(joints[:, 1], bounds)
+        if whole_body:
+            return actor, track, ft.body_channels(rotations[:, 1], joints[:, 1], track, actor, bounds)
+        return actor, track, torch.cat([joints[:, 1, sk.WRISTS].flatten(1), ft.wrist_gaps(joints[:, 1], actor)], dim=1)
+
+    def _read_spans(self, data: Prepared) -> None:
+        rows = {text: row for row, text in enumerate(data.texts)}
+        timing, span_of = np.zeros((data.starts[-1], 2), np.float32), np.zeros(data.starts[-1], int)
+        wordings: list[int] = []
+        tables: dict[tuple[str, str], tuple[int, int]] = {}
+        kinds: dict[str, int] = {}
+        spans, cues = [], []
+        for entry, start, length in zip(data.entries, data.starts, data.packed.lengths, strict=False):
+            peaks = [peak for span in entry.spans for peak in span.peaks]
+            timing[start : start + length, :1] = ft.peak_curve(length, peaks)
+            for number, span in enumerate(entry.spans):
+                if (key := (entry.split, span.label)) not in tables:
+                    texts = data.captions.get(entry.split, {}).get(span.label) or data.captions["train"][span.label]
+                    tables[key] = (len(wordings), len(texts))
+                    wordings += [rows[text] for text in texts]
+                span_of[start + (span.start if number else 0) : start + length] = len(spans)
+                timing[start + span.start : start + min(span.peaks, default=span.start), 1] = 1
+                kind = span.kind if entry.staged or span.kind != "own" else span.label
+                spans.append((*tables[key], kinds.setdefault(kind, len(kinds)), not span.peaks))
+            first = entry.spans[0]
+            cues.append((min(first.peaks, default=-1), _RUN_UP["approach" in first.label]))
+        self.timing, self.span_of, self.spans, self.cues = map(self._tensor, (timing, span_of, spans, cues))
+        self.wordings = self._tensor(np.load(data.folder / TEXT_FILE)[wordings]).float()
+        self.taught = self._tensor(
+            [row for (split, _), (at, n) in tables.items() if split == "train" for row in range(at, at + n)]
+        )
+
+    def _cut(self, pairs: Tensor, dice: Tensor, frames: int) -> tuple[Tensor, Tensor, Tensor]:
+        """Each window's first frame, its length, and how many of its frames are history."""
+        total, (peak, run_up) = self.lengths[pairs], self.cues[pairs].unbind(1)
+        length = torch.where(dice[:, 0] < 0.6, frames, _SHORTEST + (dice[:, 1] * (frames - _SHORTEST)).long())
+        length = length.minimum(total)
+        # Without history, a window starts before the reaction does, and mostly goes on until after it.
+        latest = torch.where(peak < 0, total - length, (peak - run_up).clamp(min=0))
+        earliest = torch.where(dice[:, 2] < 0.85, (peak + 12 - length).clamp(min=0), 0).minimum(latest)
+        fresh = earliest + ((latest - earliest) * (2 * dice[:, 3] - 1 + dice[:, 3] * (peak < 0)).clamp(0, 1)).long()
+        length = torch.where(dice[:, 2] < 0.85, length.maximum(peak + 12 - fresh).clamp(max=frames), length)
+        continues = dice[:, 4] < 0.27
+        first = torch.where(continues, (dice[:, 3] * (total - 30).clamp(min=0)).long(), fresh)
+        length = length.minimum(total - first)
+        return first, length, continues * (2 + dice[:, 5] * (length / 2).clamp(max=36)).long()
+
+    def _texts(self, spans: Tensor, dice: Tensor, vary: bool) -> Tensor:
+        """A wording for each span. In training it is nudged towards a sibling and by the gap between two strangers."""
+        at, count = spans[..., 0, None], spans[..., 1, None]
+        own, sibling = self.wordings[at + (dice[..., :2] * count).long().minimum(count - 1)].unbind(2)
+        if not vary:
+            return own
+        a, b = self.wordings[self.taught[(dice[..., 2:4] * (len(self.taught) - 1)).long()]].unbind(2)
+        mix, nudge = (1.4 * dice[..., 4:6, None] - 0.4).clamp(min=0).unbind(2)
+        return F.normalize(own + 0.5 * mix * (sibling - own) + 0.4 * nudge * (a - b), dim=-1)
+
+    def windows(self, pairs: Tensor, dice: Tensor, text_dice: Tensor, frames: int, vary: bool) -> Windows:
+        """`dice` is (B, 6) and `text_dice` (B, TEXTS, 6)."""
+        first, length, history = self._cut(pairs, dice, frames)
+        time = torch.arange(frames, device=self.device)
+        index = (self.starts[pairs] + first)[:, None] + time.minimum(length[:, None] - 1)
+        mask, timing, span_of = time < length[:, None], self.timing[index], self.span_of[index]
+        slots = torch.arange(TEXTS, device=self.device)
+        spans = ((span_of - span_of[:, :1]).clamp(max=TEXTS - 1)[..., None] == slots).float()
+        listed = self.spans[(span_of[:, :1] + slots).minimum(span_of[:, -1:])]
+        peaked = (spans * (timing[..., :1] > 0.99 * ft.PEAK_SCALE)).amax(1)
+        due = (spans * peaked.maximum(listed[..., 3])[:, None]).sum(-1, keepdim=True)
+        return Windows(
+            self.actor[index],
+            self.track[index],
+            timing,
+            self.body[index],
+            mask,
+            time < history[:, None],
+            spans,
+            due,
+            self._texts(listed, text_dice, vary),
+            listed[..., 2],
+        )

@@ -1,0 +1,16 @@
+# The model that ships in the package.
+family: default
+fit:
+  steps: 40000
+  batch: 256
+  optimizer: muon
+  learning_rate: 1.5e-3
+  betas: [0.9, 0.99]
+  weight_decay: 0.03
+  warm_up: 0.02
+  decay: linear
+  decay_share: 0.7
+  cuda_graph: true
+  log_every: 500
+  validate_every: 5000
+  checkpoint_every: 1000
