@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+Data = Annotated[Path, typer.Option(help="A folder made by `moreact prepare`.")]
 Changes = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, as in fit.steps=1000.")
 ]
@@ -12,7 +13,7 @@ Changes = Annotated[
 
 def train(
     config: Annotated[str, typer.Argument(help="A YAML file, or a preset such as `default` or `paper`.")],
-    data: Annotated[Path, typer.Option(help="A folder made by `moreact prepare`.")],
+    data: Data,
     out: Annotated[Path, typer.Option(help="The run folder, which becomes the model folder.")],
     changes: Changes = None,
     stage: Annotated[list[str] | None, typer.Option(help="Train only this stage.")] = None,

@@ -2,8 +2,12 @@
 
 The layout is HumanML3D's, except that the first four are absolute and the rotations are SMPL's own:
 
-| 0 | yaw, unwrapped along the clip | 1:4 | the pelvis | 4:67 | joints 1–21 about the root's floor point, facing +Z |
-| 67:193 | their rotations, 6D | 193:259 | each joint's move to the next frame, facing +Z | 259:263 | foot contacts |
+    0        yaw, unwrapped along the clip
+    1:4      the pelvis
+    4:67     joints 1–21 from the floor under the pelvis, with the yaw taken out
+    67:193   their rotations, as the first column and then the second
+    193:259  each joint's move to the next frame, with the yaw taken out
+    259:263  foot contacts
 
 Functions of arrays are on the array API and take any leading axes before time.
 """
@@ -21,6 +25,7 @@ from moreact_core.motion.skeleton import ANKLES, JOINTS, LEFT, PELVIS, RIGHT, TO
 WIDTH = 263
 YAW, ROOT, TRAJECTORY = 0, slice(1, 4), slice(0, 4)
 POSITIONS, ROTATIONS, VELOCITIES, CONTACTS = slice(4, 67), slice(67, 193), slice(193, 259), slice(259, 263)
+GROUPS = (*(slice(channel, channel + 1) for channel in range(4)), POSITIONS, ROTATIONS, VELOCITIES, CONTACTS)
 
 FEET = (ANKLES[LEFT], TOES[LEFT], ANKLES[RIGHT], TOES[RIGHT])
 # InterGen's thresholds: a foot is in contact when it is this low, and moves less than this in a frame.
@@ -53,12 +58,17 @@ def turned(points: Array, yaw: Array) -> Array:
     return rot.rotate(rot.from_yaw(yaw)[..., None, :, :], points)
 
 
-def moves(joints: Array) -> Array:
-    """(..., T, J, 3) displacements to the next frame. The last frame repeats the one before."""
+def moves(joints: Array, mask: Array | None = None) -> Array:
+    """(..., T, J, 3) displacements to the next frame. The last frame, or the last in `mask`, repeats the one before."""
     if joints.shape[-3] == 1:
         return joints * 0
+    xp = array_namespace(joints)
     steps = joints[..., 1:, :, :] - joints[..., :-1, :, :]
-    return array_namespace(joints).concat([steps, steps[..., -1:, :, :]], axis=-3)
+    ahead = xp.concat([steps, steps[..., -1:, :, :]], axis=-3)
+    if mask is None:
+        return ahead
+    followed = xp.concat([mask[..., 1:], mask[..., -1:]], axis=-1)
+    return xp.where(followed[..., None, None], ahead, xp.concat([steps[..., :1, :, :], steps], axis=-3))
 
 
 def foot_contacts(joints: Array, steps: Array) -> Array:
@@ -75,7 +85,8 @@ def flat(per_joint: Array) -> Array:
     return per_joint.reshape(*per_joint.shape[:-2], -1)
 
 
-def _on_floor(root: Array) -> Array:
+def on_floor(root: Array) -> Array:
+    """(..., 3) -> (..., 1, 3), at height 0."""
     return array_namespace(root).stack([root[..., 0], root[..., 1] * 0, root[..., 2]], axis=-1)[..., None, :]
 
 
@@ -85,10 +96,10 @@ def _unwrapped(yaw: Array) -> Array:
     return yaw - 2 * np.pi * xp.round(jumps / (2 * np.pi)).cumsum(-1)
 
 
-def encode(joints: Array, rotations: Array) -> Array:
+def encode(joints: Array, rotations: Array, mask: Array | None = None) -> Array:
     """(..., T, 263) from world joints (..., T, 22, 3) and the 6D rotations (..., T, 21, 6) of joints 1–21."""
-    yaw, root, steps = _unwrapped(facing(joints)), joints[..., PELVIS, :], moves(joints)
-    local = turned(joints[..., 1:, :] - _on_floor(root), -yaw)
+    yaw, root, steps = _unwrapped(facing(joints)), joints[..., PELVIS, :], moves(joints, mask)
+    local = turned(joints[..., 1:, :] - on_floor(root), -yaw)
     parts = [yaw[..., None], root, flat(local), flat(rotations), flat(turned(steps, -yaw))]
     return array_namespace(joints).concat([*parts, foot_contacts(joints, steps)], axis=-1)
 
@@ -97,7 +108,7 @@ def joints_of(features: Array) -> Array:
     """(..., 22, 3) world positions."""
     root = features[..., ROOT]
     local = features[..., POSITIONS].reshape(*features.shape[:-1], JOINTS - 1, 3)
-    others = turned(local, features[..., YAW]) + _on_floor(root)
+    others = turned(local, features[..., YAW]) + on_floor(root)
     return array_namespace(features).concat([root[..., None, :], others], axis=-2)
 
 

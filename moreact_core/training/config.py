@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
-import dacite
 import yaml
 
 from moreact_core.errors import MoReactError
+from moreact_core.models.settings import require_positive, typed
 from moreact_core.training.recipe import recipe_of
 
 FORMAT_VERSION = 1
 PRESETS = Path(__file__).parent / "presets"
 LENGTHS = ("steps", "epochs", "minutes")
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -72,24 +71,6 @@ class Config:
         return yaml.safe_dump(asdict(self), sort_keys=False)
 
 
-def require_positive(settings: object, *names: str) -> None:
-    for name in names:
-        if (value := getattr(settings, name)) is not None and not 0 < value < float("inf"):
-            raise ValueError(f"{name} must be above 0")
-
-
-def typed(kind: type[T], values: dict[str, Any], where: str) -> T:
-    """Fill a dataclass, refusing unknown keys and wrong types."""
-    try:
-        # The hook on floats is for YAML, which reads 1e-4 as text.
-        return dacite.from_dict(kind, values, dacite.Config(strict=True, cast=[tuple], type_hooks={float: float}))
-    except dacite.UnexpectedDataError as error:
-        keys = ", ".join(sorted(map(str, error.keys)))
-        raise MoReactError(f"{where} has no setting {keys}; check the spelling in docs/training.md.") from error
-    except (dacite.DaciteError, ValueError, TypeError, AttributeError) as error:
-        raise MoReactError(f"{where} is not valid: {error}.") from error
-
-
 def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     """`changes` laid over `base`, section by section. A new run length replaces the old, whatever its unit."""
     result = dict(base)
@@ -102,13 +83,15 @@ def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def _overlaid(base: dict[str, Any], layer: dict[str, Any]) -> dict[str, Any]:
-    """A later layer's `fit` also beats what earlier layers said of single stages."""
-    if not all(isinstance(section, dict) for section in (layer.get("fit", {}), layer.get("stages", {}))) or not all(
-        isinstance(section, dict) for section in layer.get("stages", {}).values()
+    """A later layer's `fit` also beats what earlier layers said of single stages, and a null stage forgets it."""
+    shared, own = layer.get("fit", {}), layer.get("stages", {})
+    if not (
+        isinstance(shared, dict) and isinstance(own, dict) and all(isinstance(s, dict | None) for s in own.values())
     ):
         raise MoReactError("In a config, `fit` and each entry of `stages` must be sections of `key: value` lines.")
-    stages = {name: merged(fit, layer.get("fit", {})) for name, fit in base.get("stages", {}).items()}
-    return merged({**base, "stages": stages}, layer)
+    stages = {name: merged(fit, shared) for name, fit in base.get("stages", {}).items()}
+    result = merged({**base, "stages": stages}, layer)
+    return {**result, "stages": {name: fit for name, fit in result["stages"].items() if fit is not None}}
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -123,8 +106,8 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return values
 
 
-def _layers(source: str, beside: Path, seen: tuple[Path, ...] = ()) -> list[dict[str, Any]]:
-    """The file's or preset's values, after those of everything that it extends."""
+def layers(source: str, beside: Path, seen: tuple[Path, ...] = ()) -> list[tuple[Path, dict[str, Any]]]:
+    """The file or preset and its values, after everything that it extends."""
     path = beside / source if Path(source).suffix else PRESETS / f"{source}.yaml"
     if not path.is_file():
         presets = ", ".join(sorted(preset.stem for preset in PRESETS.glob("*.yaml")))
@@ -134,7 +117,8 @@ def _layers(source: str, beside: Path, seen: tuple[Path, ...] = ()) -> list[dict
     values = read_yaml(path)
     parents = values.pop("extends", [])
     names = parents if isinstance(parents, list) else [parents]
-    return [*(layer for name in names for layer in _layers(str(name), path.parent, (*seen, path.resolve()))), values]
+    earlier = [layer for name in names for layer in layers(str(name), path.parent, (*seen, path.resolve()))]
+    return [*earlier, (path, values)]
 
 
 def _change(text: str) -> dict[str, Any]:
@@ -153,7 +137,7 @@ def _change(text: str) -> dict[str, Any]:
 def load_config(source: str | Path, changes: Sequence[str] = ()) -> Config:
     """`source` is a YAML file or a preset's name; `changes` are like "fit.steps=100"."""
     values: dict[str, Any] = {}
-    for layer in [*_layers(str(source), Path()), *map(_change, changes)]:
+    for layer in [*(own for _, own in layers(str(source), Path())), *map(_change, changes)]:
         values = _overlaid(values, layer)
     shared, own = values.pop("fit", {}), values.pop("stages")
     recipe = recipe_of(values.get("family"))

@@ -3,11 +3,13 @@
 import json
 from pathlib import Path
 
+import numpy as np
 from rich.console import Console
 from rich.progress import Progress
 from torch.utils.tensorboard import SummaryWriter
 
 from moreact_core.motion.motion import Motion
+from moreact_core.motion.preview import contact_sheet
 
 
 class Report:
@@ -34,7 +36,8 @@ class Report:
             self.console.print(f"{self.name} {split} step {step} ({min(done, 1):.0%})  {listed}")
 
     def preview(self, step: int, actor: Motion, reactor: Motion) -> None:
-        pass
+        sheet = contact_sheet([(f"step {step}", [actor, reactor])])
+        self.board.add_image("sample", np.asarray(sheet), step, dataformats="HWC")
 
     def close(self) -> None:
         if self.console.is_terminal:

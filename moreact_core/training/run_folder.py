@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+import yaml
 from filelock import FileLock, Timeout
 
 from moreact_core.data.prepared import Prepared
@@ -47,11 +48,24 @@ class StageFolder:
         self.run, self.config, self.path = run, config, run / "training" / stage
         if run.exists() and not (run / "training").is_dir() and (not run.is_dir() or any(run.iterdir())):
             raise MoReactError(f"{run} exists and is not a training run; choose another --out.")
-        if any(read_yaml(path).get("family") != config.family for path in run.glob("training/*/config.yaml")):
-            raise MoReactError(f"{run} holds a run of another family; choose another --out.")
+        recipe = yaml.safe_load(config.as_yaml())["recipe"]
+        for path in run.glob("training/*/config.yaml"):
+            other = read_yaml(path)
+            if other.get("family") != config.family:
+                raise MoReactError(f"{run} holds a run of another family; choose another --out.")
+            # The stages share one config.json, so they must agree on it.
+            changed = [key for key, value in recipe.items() if other["recipe"].get(key) != value]
+            if changed and path.with_name("checkpoint.pt").exists():
+                raise self._changed(changed, path)
         fit = {key: value for key, value in asdict(config.stages[stage]).items() if key not in _FREE}
-        fixed = {"data": fingerprint(data), "seed": config.seed, **asdict(config.recipe), **fit}
+        fixed = {"data": fingerprint(data), "seed": config.seed, **fit}
         self.identity = json.loads(json.dumps(fixed))
+
+    def _changed(self, keys: list[str], config: Path) -> MoReactError:
+        return MoReactError(
+            f"{self.run} was started with other {', '.join(keys)}; resume it with the same data and {config}, "
+            "or choose another --out."
+        )
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
@@ -74,10 +88,7 @@ class StageFolder:
         if state["format_version"] > FORMAT_VERSION:
             raise MoReactError(f"{path} was written by a newer MoReact; upgrade to resume it.")
         if changed := [key for key, value in self.identity.items() if state["identity"].get(key) != value]:
-            raise MoReactError(
-                f"{self.run} was started with other {', '.join(changed)}; resume it with the same data and "
-                f"{self.path / 'config.yaml'}, or choose another --out."
-            )
+            raise self._changed(changed, self.path / "config.yaml")
         return state
 
     def write_config(self) -> None:

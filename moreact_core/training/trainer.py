@@ -1,9 +1,7 @@
 """The training loop that every family shares. A step's randomness follows from the seed and its number alone."""
 
 import math
-import os
 import time
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -13,26 +11,12 @@ import torch.distributed as dist
 
 from moreact_core.data.prepared import Prepared
 from moreact_core.errors import MoReactError
+from moreact_core.models.devices import pick_device, seeded
 from moreact_core.training.config import Config
 from moreact_core.training.recipe import recipe_of
 from moreact_core.training.report import Report
 from moreact_core.training.run_folder import StageFolder, replacing
 from moreact_core.training.update import SETTLING_STEPS, Update
-
-
-def pick_device(name: str = "auto") -> torch.device:
-    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
-        return torch.device("cpu")
-    if not torch.cuda.is_available():
-        raise MoReactError("PyTorch sees no CUDA GPU; install its CUDA build, or use the device `cpu`.")
-    torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
-    return torch.device("cuda", torch.cuda.current_device())
-
-
-def seeded(device: torch.device, *key: object) -> torch.Generator:
-    """The device's default generator, which dropout also draws from, in a state that only `key` decides."""
-    generator = torch.cuda.default_generators[device.index] if device.type == "cuda" else torch.default_generator
-    return generator.manual_seed(zlib.crc32(repr(key).encode()))
 
 
 @contextmanager
@@ -84,10 +68,13 @@ class StageTrainer:
         if init and not saved:
             self.stage.initialise(init)
         self.update = Update(self.stage, self.fit, device)
-        self.step, self.seconds = (saved["step"], saved["seconds"]) if saved else (0, 0.0)
+        self.step, self.seconds = 0, 0.0
         if saved:
+            self.step, self.seconds = saved["step"], saved["seconds"]
             self.update.load_state_dict(saved)
         self.validates = bool(data.split("val"))
+        if not self.validates and self.rank == 0:
+            print(f"{data.folder} has no val split, so nothing is validated.")
         self.steps = self.fit.steps
         if self.fit.epochs:
             if self.stage.samples is None:

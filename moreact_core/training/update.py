@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.parallel import DistributedDataParallel
 
+from moreact_core.models.cuda_graph import Replayed
 from moreact_core.training.config import Fit
 from moreact_core.training.muon import Muon
 from moreact_core.training.recipe import Batch, Stage
@@ -36,8 +37,7 @@ class Update:
         module: nn.Module = stage if self.parallel is None else self.parallel
         self.objective = torch.compile(module, dynamic=False) if fit.compile else module
         self.captures = fit.cuda_graph and device.type == "cuda" and self.parallel is None
-        self.stream = torch.cuda.Stream() if self.captures else None
-        self.graph: torch.cuda.CUDAGraph | None = None
+        self.run = Replayed(self._run, SETTLING_STEPS) if self.captures else self._run
         self.calls = 0
         self.optimizers = self._optimizers()
 
@@ -70,7 +70,7 @@ class Update:
         # Early on the average is short, so that it soon forgets the initial weights.
         self.forgetting.fill_(1 - min(self.fit.ema, (1 + step) / (10 + step)))
         self.calls += 1
-        return self._replay(batches) if self.captures else self._run(batches)
+        return self.run(batches)
 
     def _run(self, batches: Sequence[Batch]) -> dict[str, Tensor]:
         self.stage.zero_grad()
@@ -89,26 +89,6 @@ class Update:
             torch._foreach_mul_(change, self.forgetting)
             torch._foreach_add_(self.average, change)
         return {**dict(zip(losses, torch.stack(passes).mean(0), strict=True)), "gradient": norm}
-
-    def _replay(self, batches: Sequence[Batch]) -> dict[str, Tensor]:
-        assert self.stream is not None
-        if self.calls <= SETTLING_STEPS:
-            torch.cuda.synchronize()
-            with torch.cuda.stream(self.stream):
-                losses = self._run(batches)
-            torch.cuda.synchronize()
-            return losses
-        if self.graph is None:
-            self.inputs = [{name: tensor.clone() for name, tensor in batch.items()} for batch in batches]
-            self.stage.zero_grad()
-            self.graph = torch.cuda.CUDAGraph()
-            with torch.cuda.graph(self.graph, stream=self.stream):
-                self.outputs = self._run(self.inputs)
-        for held, batch in zip(self.inputs, batches, strict=True):
-            for name, tensor in batch.items():
-                held[name].copy_(tensor)
-        self.graph.replay()
-        return self.outputs
 
     @contextmanager
     def averaged(self) -> Iterator[None]:

@@ -1,0 +1,2 @@
+title: Figure C.1
+evaluator: ../train/interhuman/interclip.yaml

@@ -1,0 +1,1 @@
+"""Readers of the research datasets, as they are downloaded."""

@@ -1,0 +1,111 @@
+"""Scoring a model, or saved outputs, over the repeats of an evaluator's protocol."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from rich.console import Console
+from rich.progress import track
+
+from moreact_core.data.prepared import Prepared
+from moreact_core.data.text_tables import text_table
+from moreact_core.data.windows import Cut
+from moreact_core.errors import MoReactError
+from moreact_core.metrics.distribution import summary
+from moreact_core.metrics.evaluators import Evaluator, Protocol, Source, check_fits, load_evaluator
+from moreact_core.metrics.saved import Saved
+from moreact_core.metrics.score_tables import FORMAT_VERSION, REAL
+from moreact_core.models.devices import pick_device, seeded
+from moreact_core.models.pairs import Pairs
+from moreact_core.models.research_folder import GENERATORS, Card
+
+
+def real(cut: Cut) -> Pairs:
+    return cut.pairs
+
+
+def model_source(folder: Path, evaluator: Evaluator, sampling: dict[str, Any] | None = None) -> Source:
+    """`sampling` replaces some of the model's settings."""
+    card = Card.read(folder, GENERATORS, sampling)
+    check_fits(card, evaluator.data, folder)
+    if card.settings.frames < evaluator.windows.frames:
+        raise MoReactError(
+            f"{folder} makes up to {card.settings.frames} frames and the evaluator reads {evaluator.windows.frames}; "
+            "train both with the same recipe.frames."
+        )
+    method, table = (
+        card.method(folder, evaluator.device),
+        text_table(evaluator.data, card.settings.text, evaluator.device),
+    )
+    return lambda cut: method.sample(cut.pairs, cut.text(table, card.settings.text))
+
+
+def physical(cuts: Sequence[Cut], made: Sequence[Pairs], fps: float) -> dict[str, float]:
+    return {}
+
+
+def reference(evaluator: Evaluator, repeat: int) -> np.ndarray:
+    """What FID is taken against: the real test pairs, cropped and ordered afresh."""
+    seeded(evaluator.device, evaluator.protocol.seed, "reference", repeat)
+    return evaluator.embed([cut.pairs for cut in evaluator.cuts()])
+
+
+@torch.no_grad()
+def score(evaluator: Evaluator, source: Source, name: str) -> dict[str, Any]:
+    """Every source meets the same windows and captions in a repeat."""
+    seed, repeats, measures = evaluator.protocol.seed, [], {}
+    for repeat in track(range(evaluator.protocol.repeats), "Scoring", console=Console(stderr=True), transient=True):
+        random = np.random.default_rng([seed, repeat])
+        seeded(evaluator.device, seed, "windows", repeat)
+        cuts = evaluator.cuts()
+        made = [source(cut) for cut in cuts]
+        seeded(evaluator.device, seed, "order", repeat)
+        embeddings = evaluator.embed(made)
+        scores = evaluator.scores(cuts, embeddings, random)
+        if source is not real and not isinstance(source, Saved):
+            scores |= evaluator.variety(source, random)
+        repeats.append({"fid": evaluator.fid(embeddings, reference(evaluator, repeat)), **scores})
+        if repeat == 0:
+            measures = physical(cuts, made, evaluator.data.fps)
+    summaries = {key: summary([scores[key] for scores in repeats]) for key in repeats[0]}
+    return {"name": name, "scores": summaries, "physical": measures}
+
+
+def heading(title: str, evaluator: Evaluator, path: Path) -> dict[str, Any]:
+    """What a result must state besides its rows."""
+    return {
+        "format_version": FORMAT_VERSION,
+        "title": title,
+        "evaluator": evaluator.card.family,
+        "released_evaluator": path.is_file(),
+        "windows": evaluator.count,
+        "frames": evaluator.windows.frames,
+        "protocol": asdict(evaluator.protocol),
+    }
+
+
+def evaluate(
+    data: Path,
+    evaluator: Path,
+    model: Path | None,
+    saved: Path | None = None,
+    repeats: int = Protocol.repeats,
+    seed: int = 0,
+    protocol: Protocol | None = None,
+) -> dict[str, Any]:
+    """The real test pairs' scores, and those of `model` and `saved` where they are given."""
+    if repeats < 1 or seed < 0:
+        raise MoReactError("The repeats must be at least 1, and the seed must not be negative.")
+    prepared = Prepared(data)
+    judge = load_evaluator(evaluator, prepared, protocol or Protocol(repeats, seed), pick_device())
+    sources: list[tuple[str, Source]] = [(REAL, real)]
+    if model:
+        sources.append((model.resolve().name, model_source(model, judge)))
+    if saved:
+        judge.windows.swaps = False  # the outputs were made for one order
+        sources.append((saved.resolve().name, Saved(saved, prepared)))
+    rows = [score(judge, source, name) for name, source in sources]
+    return {**heading("Scores", judge, evaluator), "rows": rows}

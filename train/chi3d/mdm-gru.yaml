@@ -1,0 +1,2 @@
+extends: mdm.yaml
+recipe: {backbone: gru}

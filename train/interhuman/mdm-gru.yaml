@@ -1,0 +1,2 @@
+extends: mdm
+recipe: {backbone: gru}

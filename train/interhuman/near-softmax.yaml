@@ -1,0 +1,3 @@
+extends: paper
+recipe:
+  losses: {softmax_sign: -1}

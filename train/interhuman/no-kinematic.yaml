@@ -1,0 +1,3 @@
+extends: paper
+recipe:
+  losses: {kinematic: 0}

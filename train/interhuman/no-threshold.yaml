@@ -1,0 +1,3 @@
+extends: paper
+recipe:
+  losses: {threshold: 1000}

@@ -1,0 +1,3 @@
+extends: paper
+recipe:
+  losses: {interaction_kind: remos}

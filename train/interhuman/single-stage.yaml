@@ -1,0 +1,5 @@
+extends: paper
+recipe:
+  two_stage: false
+stages:
+  trajectory: null

@@ -1,0 +1,3 @@
+extends: paper
+recipe:
+  trajectory_predicts: clean
