@@ -20,10 +20,12 @@ from moreact_core.models.method import Method
 from moreact_core.models.pairs import Pairs, Text
 from moreact_core.models.paper_sampler import PlainSampler, Sampler
 from moreact_core.motion.examples import handshake
+from moreact_core.motion.features import POSITIONS
 from moreact_core.training.config import Config, Fit, load_config
 from moreact_core.training.paper_recipe import PaperStage
 from moreact_core.training.update import SETTLING_STEPS, Update
 
+_POSE_SPREAD = 0.12  # metres; the example's own poses vary far less than a dataset's
 _TOKENS = 40  # a long caption's
 _BATCH, _TRAINING_STEPS = 16, 10
 _CUDA_ROWS = ("`paper` on CUDA, one clip", f"`paper` on CUDA, {_BATCH} clips", "`paper` training on CUDA")
@@ -38,9 +40,11 @@ def _random_clip(texts: list[str]) -> tuple[Tensor, Tensor]:
 
 def _data(bench: Bench, folder: Path) -> Prepared:
     actor = bench.actor(12)
-    reactor = handshake().resampled(actor.fps, len(actor)).moved(torch.pi, (0, 0, 1.5))
+    # Reactors all round the actor give the features a real dataset's spread, which rounding errors are multiplied by.
+    partner = handshake().resampled(actor.fps, len(actor)).moved(torch.pi, (0, 0, 1.5))
+    reactors = [partner.moved(turn * torch.pi / 4) for turn in range(8)]
     folder.mkdir()
-    pairs = [(Entry(str(n), "train", (Span(0, len(actor), "a"),)), pack(actor, reactor)) for n in range(8)]
+    pairs = [(Entry(str(n), "train", (Span(0, len(actor), "a"),)), pack(actor, other)) for n, other in enumerate(reactors)]
     write_pairs(folder, pairs, {"train": {"a": [PROMPT]}}, actor.fps)
     write_clip_features(folder, [PROMPT], _random_clip)  # type: ignore[arg-type]
     return Prepared(folder)
@@ -50,6 +54,7 @@ def _stage(config: Config, name: str, data: Prepared, device: torch.device) -> P
     torch.manual_seed(0)
     with device:
         stage = PaperStage(config.recipe, name, data, device)
+    stage.network.scaler.deviation[POSITIONS] = _POSE_SPREAD
     for layer in stage.modules():
         if isinstance(layer, torch.nn.Linear) and not layer.weight.any():
             layer.reset_parameters()

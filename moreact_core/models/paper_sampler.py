@@ -18,7 +18,7 @@ Predict = Callable[[Tensor, int], Tensor]
 
 # A predicted ε reaches the result magnified by NOISE / SIGNAL. Steps stay in float32 while half precision's
 # rounding, so magnified, is above this many standard deviations.
-_ROUNDING = 0.004
+_ROUNDING = 0.002
 _LARGEST_REPLAYED = 4  # clips; a larger batch keeps a GPU busy without a graph
 
 
