@@ -44,7 +44,9 @@ def _data(bench: Bench, folder: Path) -> Prepared:
     partner = handshake().resampled(actor.fps, len(actor)).moved(torch.pi, (0, 0, 1.5))
     reactors = [partner.moved(turn * torch.pi / 4) for turn in range(8)]
     folder.mkdir()
-    pairs = [(Entry(str(n), "train", (Span(0, len(actor), "a"),)), pack(actor, other)) for n, other in enumerate(reactors)]
+    pairs = [
+        (Entry(str(n), "train", (Span(0, len(actor), "a"),)), pack(actor, other)) for n, other in enumerate(reactors)
+    ]
     write_pairs(folder, pairs, {"train": {"a": [PROMPT]}}, actor.fps)
     write_clip_features(folder, [PROMPT], _random_clip)  # type: ignore[arg-type]
     return Prepared(folder)

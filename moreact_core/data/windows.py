@@ -62,13 +62,14 @@ class Windows:
         entries = data.split(split)
         texts = {text: row for row, text in enumerate(data.texts)}
         labels = {label: row for row, label in enumerate(action_labels(data))}
+        table = data.captions.get("train", {}) | data.captions.get(split, {})
         unordered = unordered_names(data.folder)
         captions: list[int] = []
         rows, first_frame = [], 0
         for place, index in enumerate(entries):
             entry = data.entries[index]
             for span in entry.spans:
-                length, wordings = span.end - span.start, data.captions.get(split, {}).get(span.label)
+                length, wordings = span.end - span.start, table.get(span.label)
                 if length < MIN_FRAMES or not wordings:
                     continue
                 count = max(length // frames, 1) if tile else 1

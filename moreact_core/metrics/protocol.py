@@ -27,15 +27,18 @@ def real(cut: Cut) -> Pairs:
     return cut.pairs
 
 
+def check_frames(made: int, read: int, model: Path | str) -> None:
+    if made < read:
+        raise MoReactError(
+            f"{model} makes up to {made} frames and the evaluator reads {read}; give both the same recipe.frames."
+        )
+
+
 def model_source(folder: Path, evaluator: Evaluator, sampling: dict[str, Any] | None = None) -> Source:
     """`sampling` replaces some of the model's settings."""
     card = Card.read(folder, GENERATORS, sampling)
     check_fits(card, evaluator.data, folder)
-    if card.settings.frames < evaluator.windows.frames:
-        raise MoReactError(
-            f"{folder} makes up to {card.settings.frames} frames and the evaluator reads {evaluator.windows.frames}; "
-            "train both with the same recipe.frames."
-        )
+    check_frames(card.settings.frames, evaluator.windows.frames, folder)
     method, table = (
         card.method(folder, evaluator.device),
         text_table(evaluator.data, card.settings.text, evaluator.device),

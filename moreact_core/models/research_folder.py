@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import nn
 
 from moreact_core.errors import MoReactError
@@ -55,7 +55,7 @@ class Card:
     def write(self, folder: Path, stage: str, network: nn.Module) -> None:
         (folder / "config.json").write_text(json.dumps(asdict(self), indent=2), encoding="utf-8")
         weights = {name: tensor.cpu().clone() for name, tensor in network.state_dict().items()}
-        save_file(weights, folder / f"{stage}.safetensors")
+        (folder / f"{stage}.safetensors").write_bytes(save(weights))  # `save_file` would hide it from other users
 
     @property
     def module(self) -> Any:

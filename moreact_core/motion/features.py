@@ -91,8 +91,9 @@ def on_floor(root: Array) -> Array:
 
 
 def _unwrapped(yaw: Array) -> Array:
+    """From a start in −90°…270°, so that neither facing the actor nor facing its way lies on the cut."""
     xp = array_namespace(yaw)
-    jumps = xp.concat([yaw[..., :1] * 0, yaw[..., 1:] - yaw[..., :-1]], axis=-1)
+    jumps = xp.concat([yaw[..., :1] - np.pi / 2, yaw[..., 1:] - yaw[..., :-1]], axis=-1)
     return yaw - 2 * np.pi * xp.round(jumps / (2 * np.pi)).cumsum(-1)
 
 

@@ -1,10 +1,12 @@
 """Training InterCLIP, with CLIP's symmetric loss."""
 
+from pathlib import Path
+
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from moreact_core.metrics.interclip import Settings, motion_input, stages, text_input
+from moreact_core.metrics.interclip import Settings, motion_input, read_released, stages, text_input
 from moreact_core.training.recipe import Batch
 from moreact_core.training.research_stage import ResearchStage
 
@@ -13,6 +15,13 @@ __all__ = ["Settings", "build", "stages"]
 
 class InterClipStage(ResearchStage):
     family = "interclip"
+
+    def initialise(self, folder: Path) -> None:
+        """Also from the released checkpoint."""
+        if folder.is_file():
+            self.network.load_state_dict(read_released(folder, self.settings).state_dict())
+        else:
+            super().initialise(folder)
 
     def batch(self, split: str, size: int, generator: torch.Generator) -> Batch:
         cut = self.windows(split).draw(size)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import pickle
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ from moreact_core.errors import MoReactError
 from moreact_core.training.config import LENGTHS, Config, read_yaml
 
 FORMAT_VERSION = 1
+_PARTIAL = ".partial-"
 # Settings that may change when a run resumes.
 _FREE = (
     *LENGTHS, "accumulate", "compile", "cuda_graph", "log_every", "validate_every", "validation_batches", "preview",
@@ -30,7 +32,7 @@ _FREE = (
 @contextmanager
 def replacing(folder: Path) -> Iterator[Path]:
     """A scratch folder whose files each replace their namesake in `folder` at once, if the block succeeds."""
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".partial-") as scratch:
+    with tempfile.TemporaryDirectory(dir=folder, prefix=_PARTIAL) as scratch:
         yield Path(scratch)
         for path in Path(scratch).iterdir():
             with path.open("rb+") as file:
@@ -46,7 +48,7 @@ def fingerprint(data: Prepared) -> str:
 class StageFolder:
     def __init__(self, run: Path, stage: str, config: Config, data: Prepared) -> None:
         self.run, self.config, self.path = run, config, run / "training" / stage
-        if run.exists() and not (run / "training").is_dir() and (not run.is_dir() or any(run.iterdir())):
+        if run.is_file() or (any(run.glob("*")) and not (run / "training").is_dir()):
             raise MoReactError(f"{run} exists and is not a training run; choose another --out.")
         recipe = yaml.safe_load(config.as_yaml())["recipe"]
         for path in run.glob("training/*/config.yaml"):
@@ -72,6 +74,8 @@ class StageFolder:
         self.path.mkdir(parents=True, exist_ok=True)
         try:
             with FileLock(self.path / "lock", timeout=0):
+                for left_by_a_kill in self.path.glob(f"{_PARTIAL}*"):
+                    shutil.rmtree(left_by_a_kill)
                 yield
         except Timeout as error:
             raise MoReactError(f"Another process is training {self.path}; wait for it, or stop it.") from error

@@ -51,6 +51,16 @@ def _contents(path: Path) -> list[str]:
     return [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
 
 
+def _load_configs(home: Path, names: list[str], changes: list[str]) -> dict[str, Config]:
+    """A change to one stage passes over the configs without that stage, unless none has it."""
+    stages = {name: {f"stages.{stage}." for stage in load_config(home / name).stages} for name in names}
+    known = set().union(*stages.values())
+    return {
+        name: load_config(home / name, [change for change in changes if not change.startswith(tuple(known - own))])
+        for name, own in stages.items()
+    }
+
+
 class Experiment:
     """`out` holds `runs/<config>` and `rows/<digest>.json`, which tables that share it also share."""
 
@@ -62,7 +72,7 @@ class Experiment:
         self.home = found[0][0].parent  # configs are named from the file that the others extend
         self.stem, self.data, self.out = source.stem, Prepared(data), out
         named = [name for row in self.table.rows for name in (row.config, *row.borrow.values()) if name]
-        self.configs = {name: load_config(self.home / name, [*self.table.changes, *changes]) for name in named}
+        self.configs = _load_configs(self.home, named, [*self.table.changes, *changes])
         if len({Path(name).stem for name in self.configs}) < len(self.configs):
             raise MoReactError(f"Two configs of {source} have one file name, so their runs would collide; rename one.")
         self.evaluator_path = evaluator or self._trained(
@@ -103,6 +113,8 @@ class Experiment:
         """Writes `<table>.json` and `<table>.md`, and returns the Markdown."""
         if not self.table.rows:
             raise MoReactError(f"{self.stem} has no rows; if it is the figure, run `moreact noise-figure`.")
+        for name, config in self.configs.items():
+            protocol.check_frames(config.recipe.frames, self.evaluator.windows.frames, name)
         shared = _digest(
             FORMAT_VERSION, fingerprint(self.data), _contents(self.evaluator_path), asdict(self.table.protocol)
         )

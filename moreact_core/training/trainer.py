@@ -88,6 +88,10 @@ class StageTrainer:
     def run(self, stop: bool = False) -> None:
         if stop and not self.step:
             raise MoReactError(f"{self.folder.path} has no checkpoint yet; train it first.")
+        if not stop and self.steps and self.step > self.steps:
+            raise MoReactError(
+                f"{self.folder.path} already has {self.step} steps; ask for more, or choose another --out."
+            )
         with ExitStack() as stack:
             report = None
             if self.rank == 0:
