@@ -8,7 +8,6 @@ import typer
 
 from moreact_core.errors import MoReactError
 
-_LISTS = (".csv", ".tsv", ".txt")
 Seed = Annotated[int, typer.Option(min=0, max=2**62, metavar="N", help="The same seed gives the same take.")]
 ModelFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="A trained model, in place of the default.")]
 
@@ -52,9 +51,10 @@ def generate(
     """
     from moreact_core.cli.control_options import ControlOptions
     from moreact_core.cli.jobs import Job, listed_jobs, run
+    from moreact_core.data import spreadsheet
 
     outs = tuple(file.expanduser() for file in out)
-    if actor.suffix.lower() in _LISTS:
+    if actor.suffix.lower() in spreadsheet.SUFFIXES:
         if len(outs) > 1 or outs[0].is_file():
             raise MoReactError("A list is written into one folder; name it with --out, and the kinds with --format.")
         jobs = listed_jobs(actor, outs[0], [f".{kind.lower().lstrip('.')}" for kind in formats or ["bvh"]], text, seed)

@@ -10,6 +10,7 @@ from pathlib import Path
 import moreact_core
 from moreact_core.cli.control_options import ControlOptions
 from moreact_core.cli.progress import track
+from moreact_core.data.spreadsheet import read_rows
 from moreact_core.errors import MoReactError
 from moreact_core.generate.text import normalise
 from moreact_core.motion.files import read_motion
@@ -37,8 +38,6 @@ class Job:
 
 
 def listed_jobs(table: Path, folder: Path, suffixes: Sequence[str], text: str | None, seed: int) -> list[Job]:
-    from moreact_core.data.spreadsheet import read_rows
-
     jobs = []
     for number, row in enumerate(read_rows(table, _COLUMNS, ("actor", "text") if text is None else ("actor",)), 1):
         actor, name, own_seed = row.file("actor"), row.cells["name"], row.cells["seed"].removesuffix(".0")

@@ -9,8 +9,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import charset_normalizer
-
 from moreact_core.errors import MoReactError
 
 SUFFIXES = (".csv", ".tsv", ".txt")
@@ -59,6 +57,8 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 def read_rows(path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> list[Row]:
     """The filled rows below the header. `columns` gives each column's other accepted headings."""
+    import charset_normalizer
+
     if path.stat().st_size > MAX_BYTES:
         raise MoReactError(f"{path} is larger than {MAX_BYTES // 10**6} MB; split it.")
     decoded = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=1.0).best()
