@@ -1,0 +1,147 @@
+"""A job from click to keys: sample the rigs, ask the worker, then change the scene in one go."""
+
+import json
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+import bpy
+import numpy as np
+
+from moreact_core import MoReactError
+from moreact_core.wire import OBJECT, Message
+
+from . import armatures, body, cast, client, compat, keys, orders, records, sampling, takes
+from .jobs import Steps
+
+T = TypeVar("T")
+_OFF_TARGET = 0.01  # the share of its height by which a keyed rig may miss the motion before the user is told
+
+
+@dataclass(frozen=True)
+class Job:
+    scene: bpy.types.Scene
+    pair: cast.Cast
+    order: Message
+    seeds: list[int]
+    redo: tuple[int, int] | None = None  # of the take that the reactor plays
+    advance_seed: bool = True
+
+
+def staged(
+    steps: Generator[float, None, T], doing: str, span: tuple[float, float], scene: bpy.types.Scene, rigs: list
+) -> Generator[tuple[str, float], None, T]:
+    """`steps` as one stretch of the progress bar, for as long as the rigs that it needs exist."""
+    try:
+        while True:
+            if not all(cast.alive(rig, scene) for rig in rigs):
+                raise MoReactError("A character was deleted while MoReact was working, so nothing was keyed.")
+            yield doing, span[0] + next(steps) * (span[1] - span[0])
+    except StopIteration as finished:
+        return finished.value
+    finally:
+        steps.close()
+
+
+def _request(job: Job) -> Generator[float, None, Message]:
+    scene, reactor, (first, last) = job.scene, job.pair.reactor, job.order["frames"]
+    frames = range(first, last + 1)
+    request = {"kind": "react", "order": job.order, "seeds": job.seeds, "redo": job.redo, "reactor": None, "others": []}
+    if reactor:
+        shown = frames if job.redo else [first, *armatures.spread(*cast.animated_frames(reactor, scene))]
+        request["reactor"] = yield from armatures.describe_target(reactor, scene, frames, shown)
+        if job.order["start"] == {"pose": None}:
+            pose = request["reactor"]["body"]["poses"][0]
+            if not (take := takes.current(reactor)) or takes.stored(take, "order")["travel"] != "ROOT":
+                pose = np.array(reactor.matrix_world) @ np.linalg.inv(pose[0]) @ pose  # a move that is not keyed counts
+            job.order["start"] = {"pose": pose.tolist()}
+    for other in cast.bystanders(scene, job.pair):
+        request["others"].append((yield from armatures.describe(other, scene, frames)))
+    return request | {"actor": (yield from armatures.describe(job.pair.actor, scene, frames))}
+
+
+def _until_free() -> Generator[float, None, None]:
+    """Keys are not written under a drag, or in a mode whose undo steps would leave them out."""
+
+    def dragging() -> Iterator[bool]:
+        for window in bpy.context.window_manager.windows:
+            yield from (operator.bl_idname.startswith("TRANSFORM_OT") for operator in window.modal_operators)
+
+    while not bpy.app.background and (bpy.context.mode not in ("OBJECT", "POSE") or any(dragging())):
+        yield 0
+
+
+def _new_take(job: Job, rig: bpy.types.Object, result: Message, placement: list, made: list) -> bpy.types.Action:
+    curves, order, name = keys.curves_for(rig, result), job.order, job.order["prompt"]
+    if job.redo:
+        original = takes.current(rig)
+        made.append(take := original.copy())
+        keys.splice(take, curves, order["frames"], job.redo)
+        order, name = orders.after_redo(takes.stored(original, "order"), order, job.redo), f"redo: {name}"
+    else:
+        made.append(take := compat.new_action(name))
+        keys.write(take, curves, order["frames"][0])
+    units = {keys.path_of(rig, bone, "location"): channel["units"] for bone, channel in result["channels"].items()}
+    outcome = {"path": result["path"], "height": result["height"], "placement": placement, "units": units}
+    record = take.moreact
+    record.prompt, record.seed, record.actor, record.reactor = job.order["prompt"], result["seed"], job.pair.actor, rig
+    record.order, record.outcome = json.dumps(order), json.dumps(outcome)
+    takes.label(take, name)
+    return take
+
+
+def _remarks(job: Job, rig: bpy.types.Object, result: Message) -> Iterator[str]:
+    if job.order["travel"] == "ROOT" and result["above"] == [OBJECT]:
+        yield f"“{rig.name}” has no root bone, so its object carries the travel."
+    if switched := [bone for bone in result["channels"] if bone != OBJECT and rig.pose.bones[bone].constraints]:
+        yield f"While it plays, the take switches off the constraints on {', '.join(switched)}."
+    expected = result["expected"]
+    heads = sampling.heads_at(rig, job.scene, expected["frame"], expected["bones"])
+    misses = np.linalg.norm(heads - expected["heads"], axis=1)
+    if not job.redo and misses.max() > _OFF_TARGET * result["height"]:
+        yield (
+            f"“{expected['bones'][misses.argmax()]}” does not follow its keys. Look for drivers, constraints, "
+            f"a solo NLA track or uneven scale on “{rig.name}”."
+        )
+
+
+def _apply(job: Job, request: Message, answer: Message) -> list[str]:
+    scene, rig, made = job.scene, job.pair.reactor, list[bpy.types.ID]()
+    try:
+        if rig is None:
+            rig = body.create(scene, answer["new_rig"], made)
+        placement = request["reactor"]["basis"][0] if request["reactor"] else np.array(rig.matrix_basis)
+        new = [_new_take(job, rig, result, placement.tolist(), made) for result in answer["takes"]]
+    except BaseException:
+        bpy.data.batch_remove(made)
+        raise
+    if job.pair.reactor is None:
+        records.ensure(scene, rig).made_for = job.pair.actor
+    if rig.override_library:
+        rig.override_library.is_system_override = False
+    notes = takes.show(scene, rig, new[0])
+    if np.abs(np.array(rig.matrix_basis) - placement).max() > 0:
+        rig.matrix_basis = placement.T.tolist()
+    scene.moreact.last_actor = job.pair.actor
+    if job.advance_seed:
+        scene.moreact.seed = job.seeds[-1] + 1
+    bpy.context.view_layer.update()
+    notes += [*answer["notes"], *(note for result in answer["takes"] for note in result["notes"])]
+    return list(dict.fromkeys([*notes, *_remarks(job, rig, answer["takes"][0])]))
+
+
+def run(job: Job) -> Steps:
+    scene, reactor = job.scene, job.pair.reactor
+    rigs = [job.pair.actor, *filter(None, [reactor])]
+    worker, redone = client.worker(), takes.current(reactor)
+    everyone = rigs + cast.bystanders(scene, job.pair)
+    request = yield from staged(_request(job), "Reading the animation", (0, 0.2), scene, everyone)
+    answer = yield from staged(worker.ask(request), "Generating", (0.2, 1), scene, rigs)
+    yield from staged(_until_free(), "Waiting for Object or Pose Mode", (1, 1), scene, rigs)
+    if reactor:
+        if problem := cast.unkeyable(reactor):
+            raise MoReactError(problem)
+        renamed = set(request["reactor"]["bones"][1:]) != set(reactor.pose.bones.keys())
+        if renamed or (job.redo and takes.current(reactor) != redone):
+            raise MoReactError(f"“{reactor.name}” was changed while MoReact was working; generate again.")
+    return _apply(job, request, answer)

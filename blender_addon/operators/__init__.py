@@ -1,0 +1,1 @@
+"""Operators gather options and call the plain functions in the other files."""

@@ -1,0 +1,127 @@
+"""Operators that set up directions: a start, a path and cues."""
+
+import json
+import math
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty
+from mathutils import Matrix
+
+from moreact_core import MoReactError
+
+from .. import armatures, cast, orders, paths, takes
+from ..properties import CUE_KINDS
+from .base import Command, TakeCommand, shown_take
+
+
+def _select(context: bpy.types.Context, thing: bpy.types.Object) -> None:
+    context.scene.collection.objects.link(thing)
+    if context.mode == "OBJECT":
+        context.scene.moreact.last_actor = cast.cast(context).actor
+        for other in context.selected_objects:
+            other.select_set(False)
+        thing.select_set(True)
+        context.view_layer.objects.active = thing
+
+
+def _add_cue(scene: bpy.types.Scene, kind: str, start: int, end: int) -> Any:
+    cue = scene.moreact.cues.add()
+    cue.kind, cue.start, cue.end = kind, start, end
+    scene.moreact.cue_index = len(scene.moreact.cues) - 1
+    return cue
+
+
+def _remove_cues(scene: bpy.types.Scene, indices: list[int]) -> None:
+    for index in reversed(indices):
+        scene.moreact.cues.remove(index)
+    scene.moreact.cue_index = min(scene.moreact.cue_index, len(scene.moreact.cues) - 1)
+
+
+class AddMarker(Command):
+    """Add an arrow at the 3D cursor. Move and turn it to set where the reactor starts and which way it faces"""
+
+    bl_idname = "moreact.add_marker"
+    bl_label = "Add start marker"
+
+    def run(self, context: bpy.types.Context) -> None:
+        marker, take = bpy.data.objects.new("Reactor start", None), shown_take(context)
+        marker.empty_display_type, marker.show_in_front = "SINGLE_ARROW", True
+        marker.empty_display_size = takes.stored(take, "outcome")["height"] / 2 if take else 1
+        marker.matrix_world = Matrix.Translation(context.scene.cursor.location) @ Matrix.Rotation(math.pi / 2, 4, "X")
+        marker.lock_rotation = (True, True, False)
+        context.scene.moreact.start, context.scene.moreact.marker = "MARKER", marker
+        _select(context, marker)
+
+
+class ShowPath(TakeCommand):
+    """Turn this take's path into a curve. Edit it and generate again: the reactor follows it at the same pace"""
+
+    bl_idname = "moreact.show_path"
+    bl_label = "Path from take"
+
+    def run(self, context: bpy.types.Context) -> None:
+        context.scene.moreact.path = paths.from_take("Reactor path", takes.stored(shown_take(context), "outcome"))
+        _select(context, context.scene.moreact.path)
+
+
+class AddCue(Command):
+    bl_idname = "moreact.add_cue"
+    bl_label = "Add cue"
+
+    kind: EnumProperty(items=CUE_KINDS)
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: "AddCue") -> str:
+        return next(row[2] for row in CUE_KINDS if row[0] == properties.kind)
+
+    def run(self, context: bpy.types.Context) -> None:
+        scene, frame, reactor = context.scene, context.scene.frame_current, cast.cast(context).reactor
+        if self.kind != "PIN":
+            _add_cue(scene, self.kind, frame, frame + round(scene.render.fps / scene.render.fps_base))
+            return
+        if problem := cast.unfit(reactor) if reactor else "There is no reactor to pose yet; generate a take first.":
+            raise MoReactError(problem)
+        pins = [(index, cue) for index, cue in enumerate(scene.moreact.cues) if cue.kind == "PIN"]
+        _remove_cues(scene, [index for index, cue in pins if (cue.start, cue.rig) == (frame, reactor)])
+        cue = _add_cue(scene, "PIN", frame, frame)
+        cue.rig, cue.pose = reactor, json.dumps(armatures.present_pose(reactor).astype(float).round(6).tolist())
+
+
+class RemoveCue(Command):
+    """Remove the selected cue"""
+
+    bl_idname = "moreact.remove_cue"
+    bl_label = "Remove cue"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return 0 <= context.scene.moreact.cue_index < len(context.scene.moreact.cues)
+
+    def run(self, context: bpy.types.Context) -> None:
+        _remove_cues(context.scene, [context.scene.moreact.cue_index])
+
+
+class CuesFromMarkers(Command):
+    """Replace the prompt cues: each timeline marker's name is the prompt until the next marker"""
+
+    bl_idname = "moreact.cues_from_markers"
+    bl_label = "Prompts from markers"
+
+    def run(self, context: bpy.types.Context) -> None:
+        scene, actor = context.scene, cast.cast(context).actor
+        last = (orders.frames_for(scene, actor) if actor else cast.scene_frames(scene))[1]
+        named = {
+            marker.frame: marker.name
+            for marker in scene.timeline_markers
+            if not marker.camera and marker.frame <= last and marker.name != f"F_{marker.frame:02}"
+        }
+        if not named:
+            raise MoReactError("No timeline marker has a name; add markers with M and name them with F2.")
+        _remove_cues(scene, [index for index, cue in enumerate(scene.moreact.cues) if cue.kind == "PROMPT"])
+        starts = sorted(named)
+        for start, following in zip(starts, [*starts[1:], last + 1], strict=True):
+            _add_cue(scene, "PROMPT", start, following - 1).text = named[start]
+
+
+CLASSES = (AddMarker, ShowPath, AddCue, RemoveCue, CuesFromMarkers)

@@ -1,0 +1,117 @@
+"""Operators that make takes."""
+
+from dataclasses import replace
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+
+from moreact_core import MoReactError
+from moreact_core.wire import Message
+
+from .. import cast, generation, jobs, orders, takes
+from .base import Command, JobCommand, TakeCommand, shown_take
+
+
+def _checked(pair: cast.Cast) -> cast.Cast:
+    if pair.problem:
+        raise MoReactError(pair.problem)
+    return pair
+
+
+def _pair_of(take: bpy.types.Action, scene: bpy.types.Scene) -> cast.Cast:
+    if not cast.alive(take.moreact.actor, scene):
+        raise MoReactError(f"The actor of “{take.name}” is no longer in the scene; select another and generate anew.")
+    return _checked(cast.Cast(take.moreact.actor, take.moreact.reactor))
+
+
+def _variations(scene: bpy.types.Scene, pair: cast.Cast, order: Message, redo: tuple[int, int] | None) -> jobs.Steps:
+    settings = scene.moreact
+    seeds = list(range(settings.seed, settings.seed + settings.variations))
+    return generation.run(generation.Job(scene, pair, order, seeds, redo, settings.advance_seed))
+
+
+class Generate(JobCommand):
+    """Generate a reaction to the selected character's animation, as a new take"""
+
+    bl_idname = "moreact.generate"
+    bl_label = "Generate reaction"
+
+    another: BoolProperty(name="Another reactor", options={"SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: "Generate") -> str:
+        return "Generate one more character, which keeps clear of the others" if properties.another else cls.__doc__
+
+    def steps(self, context: bpy.types.Context) -> jobs.Steps:
+        pair = cast.cast(context)
+        pair = _checked(replace(pair, reactor=None) if self.another else pair)
+        return _variations(context.scene, pair, orders.from_panel(context.scene, pair), None)
+
+
+class Regenerate(JobCommand, TakeCommand):
+    """Make a new take with this one's prompt, seed and directions, from the actor as it is now"""
+
+    bl_idname = "moreact.regenerate"
+    bl_label = "Regenerate"
+
+    def steps(self, context: bpy.types.Context) -> jobs.Steps:
+        scene, take = context.scene, shown_take(context)
+        pair, order = _pair_of(take, scene), takes.stored(take, "order")
+        if order["follows_actor"]:
+            first, last = order["frames"] = cast.animated_frames(pair.actor, scene)
+            orders.check_frames(scene, first, last)
+            order["cues"] = [cue for cue in order["cues"] if cue["end"] >= first and cue["start"] <= last]
+        return generation.run(generation.Job(scene, pair, order, [take.moreact.seed], advance_seed=False))
+
+
+class Redo(JobCommand, TakeCommand):
+    """Make a copy of this take in which only these frames are new, with the panel's prompt and seed"""
+
+    bl_idname = "moreact.redo"
+    bl_label = "Redo range"
+
+    def steps(self, context: bpy.types.Context) -> jobs.Steps:
+        scene, take = context.scene, shown_take(context)
+        pair, redo = _pair_of(take, scene), (scene.moreact.redo_first, scene.moreact.redo_last)
+        return _variations(scene, pair, orders.for_redo(scene, pair, takes.stored(take, "order"), redo), redo)
+
+
+class Cancel(Command):
+    """Stop generating. Nothing is keyed"""
+
+    bl_idname = "moreact.cancel"
+    bl_label = "Cancel"
+    bl_options = set()
+
+    def run(self, context: bpy.types.Context) -> None:
+        jobs.cancel()
+
+
+class UseExample(Command):
+    """Use this prompt"""
+
+    bl_idname = "moreact.use_example"
+    bl_label = "Use example"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    prompt: StringProperty()
+
+    def run(self, context: bpy.types.Context) -> None:
+        context.scene.moreact.prompt = self.prompt
+
+
+class UseAsActor(TakeCommand):
+    """Make the reactor the next actor, so that someone answers it"""
+
+    bl_idname = "moreact.use_as_actor"
+    bl_label = "Use as actor"
+
+    def run(self, context: bpy.types.Context) -> None:
+        settings = context.scene.moreact
+        settings.actor, settings.reactor = shown_take(context).moreact.reactor, None
+        settings.start, settings.path = "AUTO", None  # these directed the last reactor
+        for cue in settings.cues:
+            cue.use = False
+
+
+CLASSES = (Generate, Regenerate, Redo, Cancel, UseExample, UseAsActor)

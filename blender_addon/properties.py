@@ -1,0 +1,165 @@
+"""What is stored in the .blend: the panel's settings on the scene, and each take's origin on its action."""
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from . import cast, takes
+
+# Enums are stored by their numbers, so these never change.
+CUE_KINDS = (
+    ("PROMPT", "Prompt", "Another prompt over a range of frames", "SYNTAX_OFF", 0),
+    ("REACT", "React now", "The reaction peaks on this frame", "MARKER_HLT", 1),
+    ("PIN", "Pin pose", "The reactor takes its present pose and place on this frame", "PINNED", 2),
+    ("HOLD", "Hold", "A hand stays on one of the actor's bones over a range of frames", "VIEW_PAN", 3),
+)
+_RANGES = (
+    ("ACTOR", "Actor's animation", "All of the actor's keys and NLA strips, or the scene's range if it has none", 0),
+    ("SCENE", "Scene", "The scene's range, or its preview range", 1),
+    ("CUSTOM", "Custom", "", 2),
+)
+_TRAVELS = (
+    ("HIPS", "On the hips", "The hips carry the character across the floor", 0),
+    ("ROOT", "On the root", "The root bone, or the object if there is none, carries it: root motion for games", 1),
+    ("NONE", "Left out", "The character stays in place", 2),
+)
+_STARTS = (
+    ("AUTO", "Anywhere", "The model chooses", 0),
+    ("REACTOR", "At the reactor", "Move and turn the reactor to where it should be on the first frame", 1),
+    ("MARKER", "At a marker", "At an object, facing along its arrow or its -Y axis", 2),
+)
+_STATIC: set[str] = set()  # no option, so not animatable
+
+
+def _is_armature(_: object, thing: bpy.types.Object) -> bool:
+    return thing.type == "ARMATURE"
+
+
+def _is_curve(_: object, thing: bpy.types.Object) -> bool:
+    return thing.type == "CURVE"
+
+
+def _shown_take(_: object) -> int:
+    take = takes.current(cast.cast(bpy.context).reactor)
+    return list(bpy.data.actions).index(take) if take else -1
+
+
+def _show_take(settings: "Settings", index: int) -> None:
+    take = bpy.data.actions[index]
+    if takes.is_take(take) and take.moreact.reactor and not cast.unkeyable(take.moreact.reactor):
+        takes.show(settings.id_data, take.moreact.reactor, take)
+
+
+class Cue(bpy.types.PropertyGroup):
+    kind: EnumProperty(items=CUE_KINDS, options=_STATIC)
+    use: BoolProperty(name="Use", description="Follow this cue in the next take", default=True, options=_STATIC)
+    start: IntProperty(name="From", options=_STATIC)
+    end: IntProperty(name="To", options=_STATIC)
+    text: StringProperty(name="Prompt", description="What the reactor does over these frames")
+    hand: EnumProperty(name="Hand", items=(("RIGHT", "Right hand", "", 0), ("LEFT", "Left hand", "", 1)))
+    bone: StringProperty(name="On", description="The actor's bone")
+    offset: FloatVectorProperty(
+        name="Offset",
+        description="From the bone's head to the wrist, in metres: to the actor's left, up and forward in a T-pose",
+        subtype="XYZ",
+        step=1,
+        options=_STATIC,
+    )
+    rig: PointerProperty(type=bpy.types.Object)  # whose pose is pinned
+    pose: StringProperty()  # JSON: each body bone's world matrix
+
+
+class MappedBone(bpy.types.PropertyGroup):
+    """Its name is the joint's."""
+
+    bone: StringProperty(name="Bone", description="Empty if the rig has no such joint")
+
+
+class RigRecord(bpy.types.PropertyGroup):
+    rig: PointerProperty(type=bpy.types.Object)
+    made_for: PointerProperty(type=bpy.types.Object)  # the actor, if the add-on created this rig
+    mapping: CollectionProperty(type=MappedBone)  # empty: automatic
+    unkeyed: StringProperty(default="{}")  # JSON: the values of keyed properties before any take
+
+
+class Settings(bpy.types.PropertyGroup):
+    prompt: StringProperty(
+        name="Prompt", description="What the reactor does, in plain English", options={"TEXTEDIT_UPDATE"}
+    )
+    actor: PointerProperty(
+        name="Actor", description="Empty: the selected character", type=bpy.types.Object, poll=_is_armature
+    )
+    reactor: PointerProperty(
+        name="Reactor",
+        description="Any humanoid armature. Empty: a body that MoReact makes",
+        type=bpy.types.Object,
+        poll=_is_armature,
+    )
+    last_actor: PointerProperty(type=bpy.types.Object)
+    seed: IntProperty(name="Seed", description="One seed always gives the same take", min=0, options=_STATIC)
+    advance_seed: BoolProperty(
+        name="New seed each time", description="Move on to a new seed after each take", default=True, options=_STATIC
+    )
+    variations: IntProperty(name="Takes", description="How many to generate", default=1, min=1, max=16, options=_STATIC)
+    range: EnumProperty(name="Frames", items=_RANGES, options=_STATIC)
+    first: IntProperty(name="From", default=1, options=_STATIC)
+    last: IntProperty(name="To", default=250, options=_STATIC)
+    travel: EnumProperty(name="Travel", items=_TRAVELS, options=_STATIC)
+    clearance: FloatProperty(
+        name="Clearance",
+        description="Extra room between the torsos, for bulky characters, in metres at human size",
+        min=0,
+        max=1,
+        step=1,
+        options=_STATIC,
+    )
+    clean_up: BoolProperty(
+        name="Clean up",
+        description="Lock planted feet, close contacts and keep the bodies apart",
+        default=True,
+        options=_STATIC,
+    )
+    start: EnumProperty(name="Start", items=_STARTS, options=_STATIC)
+    marker: PointerProperty(name="Marker", type=bpy.types.Object)
+    path: PointerProperty(
+        name="Path", description="A curve for the reactor to walk along", type=bpy.types.Object, poll=_is_curve
+    )
+    cues: CollectionProperty(type=Cue)
+    cue_index: IntProperty(name="Cue", options=_STATIC)
+    redo_first: IntProperty(name="From", default=1, options=_STATIC)
+    redo_last: IntProperty(name="To", default=24, options=_STATIC)
+    take_index: IntProperty(name="Take", get=_shown_take, set=_show_take, options=_STATIC)
+    mapped: EnumProperty(name="Rig", items=(("ACTOR", "Actor", "", 0), ("REACTOR", "Reactor", "", 1)), options=_STATIC)
+    rigs: CollectionProperty(type=RigRecord)
+
+
+class Take(bpy.types.PropertyGroup):
+    format_version: IntProperty()  # 0 on an action that is no take
+    number: IntProperty()
+    prompt: StringProperty(name="Prompt")
+    seed: IntProperty(name="Seed")
+    actor: PointerProperty(name="Actor", type=bpy.types.Object)
+    reactor: PointerProperty(name="Reactor", type=bpy.types.Object)
+    kept: BoolProperty(name="Keep", description="“Discard others” spares this take", options=_STATIC)
+    order: StringProperty()  # JSON: everything that was asked for
+    outcome: StringProperty()  # JSON: the path, the height, the object's placement and the bones' units
+
+
+def attach() -> None:
+    bpy.types.Scene.moreact = PointerProperty(type=Settings)
+    bpy.types.Action.moreact = PointerProperty(type=Take)
+
+
+def detach() -> None:
+    del bpy.types.Scene.moreact, bpy.types.Action.moreact
+
+
+CLASSES = (Cue, MappedBone, RigRecord, Settings, Take)

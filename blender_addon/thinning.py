@@ -1,0 +1,61 @@
+"""Fewer keys, on Bézier curves, for editing by hand."""
+
+from itertools import groupby
+
+import bpy
+import numpy as np
+
+from . import compat, keys
+
+
+def _hermite(frames: np.ndarray, values: np.ndarray, slopes: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    span = np.clip(np.searchsorted(kept, np.arange(len(frames)), side="right") - 1, 0, len(kept) - 2)
+    a, b = kept[span], kept[span + 1]
+    width = (frames[b] - frames[a])[:, None]
+    t = (frames - frames[a])[:, None] / width
+    bend = (1 - t) * slopes[a] - t * slopes[b]
+    return values[a] + t * t * (3 - 2 * t) * (values[b] - values[a]) + width * t * (1 - t) * bend
+
+
+def needed(frames: np.ndarray, values: np.ndarray, slopes: np.ndarray, tolerance: float) -> np.ndarray:
+    """Starting from the two ends, key the worst frame between each two keys until all are within `tolerance`."""
+    kept = np.array([0, len(frames) - 1])
+    while True:
+        errors = np.linalg.norm(_hermite(frames, values, slopes, kept) - values, axis=1)
+        worst = np.repeat(np.maximum.reduceat(errors, kept), np.diff(kept, append=len(frames)))
+        added = np.flatnonzero((errors == worst) & (errors > tolerance))
+        if not len(added):
+            return kept
+        kept = np.union1d(kept, added)
+
+
+def _rewrite(curve: bpy.types.FCurve, frames: np.ndarray, values: np.ndarray, slopes: np.ndarray) -> None:
+    points, thirds = curve.keyframe_points, np.diff(frames) / 3
+    points.clear()
+    points.add(len(frames))
+    for key in points:
+        key.interpolation, key.handle_left_type, key.handle_right_type = "BEZIER", "ALIGNED", "ALIGNED"
+    for name, reach in (
+        ("co", 0),
+        ("handle_left", -np.r_[thirds[0], thirds]),
+        ("handle_right", np.r_[thirds, thirds[-1]]),
+    ):
+        points.foreach_set(name, np.stack([frames + reach, values + reach * slopes], axis=1).astype(np.float32).ravel())
+    curve.update()
+
+
+def thin(action: bpy.types.Action, angle: float, distances: dict[str, float]) -> None:
+    """A property's curves share their keys' frames. `distances` are the tolerances of locations, by path."""
+    curves = sorted(compat.all_curves(action), key=lambda curve: curve.data_path)
+    for path, grouped in groupby(curves, key=lambda curve: curve.data_path):
+        group = list(grouped)
+        times = np.concatenate([keys.points(curve)[:, 0] for curve in group])
+        tolerance = distances.get(path) or {"quaternion": angle / 2, "euler": angle}.get(path.rpartition("_")[2])
+        if not tolerance or len(np.unique(times)) < 3:
+            continue
+        frames = np.union1d(times, np.arange(np.ceil(times.min()), times.max()))
+        values = np.array([[curve.evaluate(frame) for curve in group] for frame in frames.tolist()])
+        slopes = np.gradient(values, frames, axis=0)
+        kept = needed(frames, values, slopes, tolerance)
+        for index, curve in enumerate(group):
+            _rewrite(curve, frames[kept], values[kept, index], slopes[kept, index])
