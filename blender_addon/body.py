@@ -11,7 +11,7 @@ from moreact_core.wire import Message
 
 from .sampling import scratch_scene
 
-_COLOURS = ((0.85, 0.38, 0.12, 1), (0.15, 0.45, 0.8, 1), (0.25, 0.6, 0.25, 1), (0.6, 0.3, 0.7, 1))  # one each, in turn
+_COLOURS = ((0.1, 0.35, 0.7, 1), (0.12, 0.5, 0.3, 1), (0.45, 0.2, 0.6, 1), (0.7, 0.6, 0.08, 1))  # one each, in turn
 
 
 def _add_bones(rig: bpy.types.Object, skeleton: Message) -> None:
@@ -63,14 +63,14 @@ def create(scene: bpy.types.Scene, skeleton: Message, made: list[bpy.types.ID]) 
     _add_bones(rig, skeleton)
     _skin(skin, skeleton)
     earlier = sum(bool(record.made_for) for record in scene.moreact.rigs)
-    material.diffuse_color = skin.color = _COLOURS[earlier % len(_COLOURS)]
+    material.diffuse_color[:] = skin.color[:] = _COLOURS[earlier % len(_COLOURS)]
     material.roughness = 0.6
     if material.node_tree:
         for node in material.node_tree.nodes:
             if node.type == "BSDF_PRINCIPLED":
                 node.inputs["Base Color"].default_value = material.diffuse_color
     mesh.materials.append(material)
-    armature.display_type = "STICK"
+    armature.display_type, rig.show_in_front = "STICK", True
     rig.matrix_basis = Matrix(skeleton["placement"].tolist())
     skin.parent = rig
     skin.modifiers.new("Armature", "ARMATURE").object = rig

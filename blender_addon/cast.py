@@ -102,7 +102,7 @@ def _spans(thing: bpy.types.Object) -> list[tuple[float, float]]:
     spans = [(strip.frame_start, strip.frame_end) for track in tracks for strip in track.strips if not strip.mute]
     if action := animation.action:
         repeats = any(curve.modifiers for curve in compat.all_curves(action))
-        spans.append((-math.inf, math.inf) if repeats else tuple(action.frame_range))
+        spans.append((-math.inf, math.inf) if repeats else (action.frame_range[0], action.frame_range[1]))
     return spans
 
 

@@ -1,5 +1,7 @@
 """Where Blender's releases differ: from 4.4 an action keeps its curves in slots."""
 
+from typing import Any
+
 import bpy
 
 SLOTTED = bpy.app.version >= (4, 4, 0)
@@ -15,7 +17,7 @@ def new_action(name: str) -> bpy.types.Action:
     return action
 
 
-def channels(action: bpy.types.Action) -> "bpy.types.ActionChannelbag":
+def channels(action: bpy.types.Action) -> Any:
     """What holds the `fcurves` and `groups` of one of our own actions."""
     return action.layers[0].strips[0].channelbags[0] if SLOTTED else action
 

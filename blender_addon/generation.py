@@ -46,7 +46,14 @@ def staged(
 def _request(job: Job) -> Generator[float, None, Message]:
     scene, reactor, (first, last) = job.scene, job.pair.reactor, job.order["frames"]
     frames = range(first, last + 1)
-    request = {"kind": "react", "order": job.order, "seeds": job.seeds, "redo": job.redo, "reactor": None, "others": []}
+    request: Message = {
+        "kind": "react",
+        "order": job.order,
+        "seeds": job.seeds,
+        "redo": job.redo,
+        "reactor": None,
+        "others": [],
+    }
     if reactor:
         shown = frames if job.redo else [first, *armatures.spread(*cast.animated_frames(reactor, scene))]
         request["reactor"] = yield from armatures.describe_target(reactor, scene, frames, shown)
@@ -81,8 +88,8 @@ def _new_take(job: Job, rig: bpy.types.Object, result: Message, placement: list,
     else:
         made.append(take := compat.new_action(name))
         keys.write(take, curves, order["frames"][0])
-    units = {keys.path_of(rig, bone, "location"): channel["units"] for bone, channel in result["channels"].items()}
-    outcome = {"path": result["path"], "height": result["height"], "placement": placement, "units": units}
+    bones = {bone: {name: rest[name] for name in ("units", "supports")} for bone, rest in result["channels"].items()}
+    outcome = {"path": result["path"], "height": result["height"], "placement": placement, "bones": bones}
     record = take.moreact
     record.prompt, record.seed, record.actor, record.reactor = job.order["prompt"], result["seed"], job.pair.actor, rig
     record.order, record.outcome = json.dumps(order), json.dumps(outcome)
@@ -95,6 +102,8 @@ def _remarks(job: Job, rig: bpy.types.Object, result: Message) -> Iterator[str]:
         yield f"“{rig.name}” has no root bone, so its object carries the travel."
     if switched := [bone for bone in result["channels"] if bone != OBJECT and rig.pose.bones[bone].constraints]:
         yield f"While it plays, the take switches off the constraints on {', '.join(switched)}."
+    if others := [f"“{other.name}”" for other in cast.bystanders(job.scene, cast.Cast(job.pair.actor, rig))]:
+        yield f"It keeps clear of {' and '.join(others)}; hide an armature to have it ignored."
     expected = result["expected"]
     heads = sampling.heads_at(rig, job.scene, expected["frame"], expected["bones"])
     misses = np.linalg.norm(heads - expected["heads"], axis=1)
@@ -120,7 +129,7 @@ def _apply(job: Job, request: Message, answer: Message) -> list[str]:
     if rig.override_library:
         rig.override_library.is_system_override = False
     notes = takes.show(scene, rig, new[0])
-    if np.abs(np.array(rig.matrix_basis) - placement).max() > 0:
+    if not np.allclose(np.array(rig.matrix_basis), placement, atol=1e-6):  # it was moved meanwhile
         rig.matrix_basis = placement.T.tolist()
     scene.moreact.last_actor = job.pair.actor
     if job.advance_seed:

@@ -79,13 +79,17 @@ def cancel(reason: str = "Cancelled.") -> None:
         status.steps, status.notes = None, [f"{reason} Nothing was keyed."]
 
 
-def _tick() -> float | None:
-    more = poll()
+def redraw(sidebars_only: bool = False) -> None:
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
             for region in area.regions:
-                if not more or (area.type, region.type) == ("VIEW_3D", "UI"):
+                if not sidebars_only or (area.type, region.type) == ("VIEW_3D", "UI"):
                     region.tag_redraw()
+
+
+def _tick() -> float | None:
+    more = poll()
+    redraw(sidebars_only=more)
     return _TICK if more else None
 
 

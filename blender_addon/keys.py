@@ -1,5 +1,7 @@
 """Writing the worker's channels as F-curves."""
 
+from typing import Any
+
 import bpy
 import numpy as np
 from mathutils import Euler, Quaternion
@@ -20,7 +22,7 @@ def path_of(rig: bpy.types.Object, bone: str, name: str) -> str:
     return name if bone == OBJECT else rig.pose.bones[bone].path_from_id(name)
 
 
-def _in_mode(quaternions: np.ndarray, mode: str) -> np.ndarray:
+def _in_mode(quaternions: np.ndarray, mode: Any) -> np.ndarray:
     """Bones keep their rotation mode, since the rig's other actions depend on it."""
     if mode == "QUATERNION":
         return quaternions
@@ -31,7 +33,7 @@ def _in_mode(quaternions: np.ndarray, mode: str) -> np.ndarray:
     angles = [Euler((0, 0, 0), mode)]
     for quaternion in quaternions.tolist():
         angles.append(Quaternion(quaternion).to_euler(mode, angles[-1]))
-    return np.array([tuple(euler) for euler in angles[1:]])
+    return np.array([euler[:] for euler in angles[1:]])
 
 
 def _animated(rig: bpy.types.Object) -> set[str]:

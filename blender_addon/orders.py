@@ -63,6 +63,7 @@ def _start(scene: bpy.types.Scene, reactor: bpy.types.Object | None) -> Message 
 
 def from_panel(scene: bpy.types.Scene, pair: cast.Cast, frames: tuple[int, int] | None = None) -> Message:
     settings = scene.moreact
+    bpy.context.view_layer.update()  # a script may have just moved the marker or the path
     frames = frames or frames_for(scene, pair.actor)
     check_frames(scene, *frames)
     used = [cue for cue in settings.cues if cue.use and (cue.kind != "PIN" or (cue.rig and cue.rig == pair.reactor))]

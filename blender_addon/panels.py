@@ -24,7 +24,7 @@ _JOINT_LABELS = {joint: joint.capitalize().replace("Spine", "Spine ") for joint 
 }
 
 
-def _say(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: str = "INFO") -> None:
+def _say(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: Any = "INFO") -> None:
     """Labels do not wrap by themselves."""
     letters = (context.region.width / context.preferences.system.ui_scale - _MARGINS) / _LETTER
     column = layout.box().column(align=True)
@@ -60,7 +60,7 @@ class MOREACT_MT_examples(bpy.types.Menu):
 
 
 class MOREACT_UL_takes(bpy.types.UIList):
-    def draw_item(
+    def draw_item(  # type: ignore[override]
         self,
         context: bpy.types.Context,
         layout: bpy.types.UILayout,
@@ -73,14 +73,14 @@ class MOREACT_UL_takes(bpy.types.UIList):
         layout.prop(take, "name", text="", emboss=False)
         layout.prop(take.moreact, "kept", text="", emboss=False, icon="SOLO_ON" if take.moreact.kept else "SOLO_OFF")
 
-    def filter_items(self, context: bpy.types.Context, data: Any, name: str) -> tuple[list[int], list[int]]:
+    def filter_items(self, context: bpy.types.Context, data: Any, name: str) -> tuple[Any, Any]:
         actions, listed = list(data.actions), takes.of(cast.cast(context).reactor)
         places = {action: place for place, action in enumerate(dict.fromkeys(listed + actions))}
         return [self.bitflag_filter_item * (action in listed) for action in actions], [places[a] for a in actions]
 
 
 class MOREACT_UL_cues(bpy.types.UIList):
-    def draw_item(
+    def draw_item(  # type: ignore[override]
         self,
         context: bpy.types.Context,
         layout: bpy.types.UILayout,

@@ -55,6 +55,6 @@ def route(thing: bpy.types.Object) -> Message:
     bare = thing.data.copy()
     bare.dimensions, bare.bevel_mode, bare.bevel_depth, bare.extrude, bare.offset = "3D", "ROUND", 0, 0, 0
     holder = bpy.data.objects.new("MoReact path", bare)
-    points = [list(thing.matrix_world @ vertex.co) for vertex in holder.to_mesh().vertices]
+    points = [(thing.matrix_world @ vertex.co).to_tuple() for vertex in holder.to_mesh().vertices]
     bpy.data.batch_remove([holder, bare])
     return {"points": points + points[: splines[0].use_cyclic_u], "pace": json.loads(thing.get(_PACE, "[]"))}

@@ -1,5 +1,7 @@
 """What is stored in the .blend: the panel's settings on the scene, and each take's origin on its action."""
 
+from typing import Any
+
 import bpy
 from bpy.props import (
     BoolProperty,
@@ -12,10 +14,10 @@ from bpy.props import (
     StringProperty,
 )
 
-from . import cast, takes
+from . import cast, jobs, takes
 
 # Enums are stored by their numbers, so these never change.
-CUE_KINDS = (
+CUE_KINDS: tuple[tuple[str, str, str, Any, int], ...] = (
     ("PROMPT", "Prompt", "Another prompt over a range of frames", "SYNTAX_OFF", 0),
     ("REACT", "React now", "The reaction peaks on this frame", "MARKER_HLT", 1),
     ("PIN", "Pin pose", "The reactor takes its present pose and place on this frame", "PINNED", 2),
@@ -52,10 +54,11 @@ def _shown_take(_: object) -> int:
     return list(bpy.data.actions).index(take) if take else -1
 
 
-def _show_take(settings: "Settings", index: int) -> None:
+def _show_take(settings: Any, index: int) -> None:
     take = bpy.data.actions[index]
     if takes.is_take(take) and take.moreact.reactor and not cast.unkeyable(take.moreact.reactor):
         takes.show(settings.id_data, take.moreact.reactor, take)
+        jobs.redraw()
 
 
 class Cue(bpy.types.PropertyGroup):
@@ -150,7 +153,7 @@ class Take(bpy.types.PropertyGroup):
     reactor: PointerProperty(name="Reactor", type=bpy.types.Object)
     kept: BoolProperty(name="Keep", description="“Discard others” spares this take", options=_STATIC)
     order: StringProperty()  # JSON: everything that was asked for
-    outcome: StringProperty()  # JSON: the path, the height, the object's placement and the bones' units
+    outcome: StringProperty()  # JSON: the path, the height, the object's placement and what thinning needs
 
 
 def attach() -> None:

@@ -15,7 +15,7 @@ _SWITCHES = {"IK_FK": 1, "FK_limb_follow": 0, "neck_follow": 1, "head_follow": 1
 
 def is_rigify(rig: bpy.types.Object) -> bool:
     bones = rig.data.bones
-    return "rig_id" in rig.data and ROOT in bones and any(bone.name.startswith(_ORIGINAL) for bone in bones)
+    return bool(rig.data.get("rig_id")) and ROOT in bones and any(bone.name.startswith(_ORIGINAL) for bone in bones)
 
 
 def _body_parent(bone: bpy.types.Bone) -> str:
@@ -40,7 +40,7 @@ def _suffixed(name: str, suffix: str) -> str:
 
 def controls(rig: bpy.types.Object) -> dict[str, str]:
     """Each control, and the body bone that it moves. IK hands and feet follow too, ready for a switch back to IK."""
-    bones, found = rig.data.bones, {}
+    bones, found = rig.data.bones, dict[str, str]()
     originals = [bone for bone in bones if bone.name.startswith(_ORIGINAL)]
     for bone in originals:
         name = bone.name.removeprefix(_ORIGINAL)
@@ -67,5 +67,5 @@ def switches(rig: bpy.types.Object) -> dict[str, float]:
         f'{bone.path_from_id()}["{name}"]': value
         for bone in rig.pose.bones
         for name, value in _SWITCHES.items()
-        if name in bone
+        if bone.get(name) is not None
     }

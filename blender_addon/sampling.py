@@ -29,8 +29,7 @@ def _evaluating(rig: bpy.types.Object, like: bpy.types.Scene) -> Iterator[Callab
     probe = bpy.data.objects.new("MoReact probe", bpy.data.meshes.new("MoReact probe"))
     try:
         with scratch_scene() as scene:
-            for setting in ("fps", "fps_base", "frame_map_old", "frame_map_new"):
-                setattr(scene.render, setting, getattr(like.render, setting))
+            scene.render.fps, scene.render.fps_base = like.render.fps, like.render.fps_base
             scene.collection.objects.link(probe)
             skinning = probe.modifiers.new("Armature", "ARMATURE")
             skinning.object, skinning.use_bone_envelopes = rig, True  # so that it depends on every bone

@@ -5,7 +5,12 @@ from itertools import groupby
 import bpy
 import numpy as np
 
+from moreact_core.wire import OBJECT, Message
+
 from . import compat, keys
+
+_SUPPORTING = 1 / 3  # hips and legs get this share of the tolerance, so that planted feet hold
+_LEVER = 0.25  # locations may stray by the arc that the angle sweeps at this share of the character's height
 
 
 def _hermite(frames: np.ndarray, values: np.ndarray, slopes: np.ndarray, kept: np.ndarray) -> np.ndarray:
@@ -44,13 +49,25 @@ def _rewrite(curve: bpy.types.FCurve, frames: np.ndarray, values: np.ndarray, sl
     curve.update()
 
 
-def thin(action: bpy.types.Action, angle: float, distances: dict[str, float]) -> None:
-    """A property's curves share their keys' frames. `distances` are the tolerances of locations, by path."""
+def _tolerances(rig: bpy.types.Object, outcome: Message, angle: float) -> dict[str, float]:
+    found = {}
+    for bone, facts in outcome["bones"].items():
+        if bone == OBJECT or bone in rig.pose.bones:
+            turn = angle * (_SUPPORTING if facts["supports"] else 1)
+            found[keys.path_of(rig, bone, "location")] = turn * _LEVER * outcome["height"] * facts["units"]
+            found[keys.path_of(rig, bone, "rotation_euler")] = turn
+            found[keys.path_of(rig, bone, "rotation_axis_angle")] = turn / 2
+            found[keys.path_of(rig, bone, "rotation_quaternion")] = turn / 2
+    return found
+
+
+def thin(action: bpy.types.Action, outcome: Message, angle: float) -> None:
+    """No bone turns more than `angle` from where it was. A property's curves share their keys' frames."""
+    tolerances = _tolerances(action.moreact.reactor, outcome, angle)
     curves = sorted(compat.all_curves(action), key=lambda curve: curve.data_path)
     for path, grouped in groupby(curves, key=lambda curve: curve.data_path):
-        group = list(grouped)
+        group, tolerance = list(grouped), tolerances.get(path)
         times = np.concatenate([keys.points(curve)[:, 0] for curve in group])
-        tolerance = distances.get(path) or {"quaternion": angle / 2, "euler": angle}.get(path.rpartition("_")[2])
         if not tolerance or len(np.unique(times)) < 3:
             continue
         frames = np.union1d(times, np.arange(np.ceil(times.min()), times.max()))

@@ -17,12 +17,13 @@ class Command(bpy.types.Operator):
     def run(self, context: bpy.types.Context) -> None:
         raise NotImplementedError
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def execute(self, context: bpy.types.Context) -> set:
         try:
             self.run(context)
         except MoReactError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
+        jobs.redraw()
         return {"FINISHED"}
 
 
@@ -59,7 +60,7 @@ class JobCommand(Command):
         for note in jobs.status.notes:
             self.report({"WARNING"}, note)
 
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set:
         try:
             self._start(context)
         except MoReactError as error:

@@ -6,7 +6,6 @@ from typing import Any
 
 import bpy
 from bpy.props import EnumProperty
-from mathutils import Matrix
 
 from moreact_core import MoReactError
 
@@ -48,8 +47,8 @@ class AddMarker(Command):
         marker, take = bpy.data.objects.new("Reactor start", None), shown_take(context)
         marker.empty_display_type, marker.show_in_front = "SINGLE_ARROW", True
         marker.empty_display_size = takes.stored(take, "outcome")["height"] / 2 if take else 1
-        marker.matrix_world = Matrix.Translation(context.scene.cursor.location) @ Matrix.Rotation(math.pi / 2, 4, "X")
-        marker.lock_rotation = (True, True, False)
+        marker.location, marker.rotation_euler.x = context.scene.cursor.location, math.pi / 2
+        marker.lock_rotation[:] = (True, True, False)
         context.scene.moreact.start, context.scene.moreact.marker = "MARKER", marker
         _select(context, marker)
 
@@ -72,7 +71,7 @@ class AddCue(Command):
     kind: EnumProperty(items=CUE_KINDS)
 
     @classmethod
-    def description(cls, context: bpy.types.Context, properties: "AddCue") -> str:
+    def description(cls, context: bpy.types.Context, properties: bpy.types.OperatorProperties) -> str:
         return next(row[2] for row in CUE_KINDS if row[0] == properties.kind)
 
     def run(self, context: bpy.types.Context) -> None:

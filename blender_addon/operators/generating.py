@@ -39,7 +39,7 @@ class Generate(JobCommand):
     another: BoolProperty(name="Another reactor", options={"SKIP_SAVE"})
 
     @classmethod
-    def description(cls, context: bpy.types.Context, properties: "Generate") -> str:
+    def description(cls, context: bpy.types.Context, properties: bpy.types.OperatorProperties) -> str:
         return "Generate one more character, which keeps clear of the others" if properties.another else cls.__doc__
 
     def steps(self, context: bpy.types.Context) -> jobs.Steps:

@@ -57,7 +57,7 @@ class Forget(MappingCommand):
         records.ensure(context.scene, mapped_rig(context)).mapping.clear()
 
 
-class Save(MappingCommand, ExportHelper):
+class Save(MappingCommand, ExportHelper):  # type: ignore[misc]
     """Save this mapping for other files and rigs with the same bones"""
 
     bl_idname = "moreact.save_mapping"
@@ -74,7 +74,7 @@ class Save(MappingCommand, ExportHelper):
         records.write_mapping(Path(bpy.path.abspath(self.filepath)), bones)
 
 
-class Load(MappingCommand, ImportHelper):
+class Load(MappingCommand, ImportHelper):  # type: ignore[misc]
     """Load a saved mapping"""
 
     bl_idname = "moreact.load_mapping"

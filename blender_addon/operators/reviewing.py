@@ -10,8 +10,6 @@ from moreact_core import MoReactError
 from .. import cast, takes, thinning
 from .base import Command, TakeCommand, shown_take
 
-_LEVER = 0.1  # locations are thinned to the arc that the angle sweeps at this share of the character's height
-
 
 def _in_use(take: bpy.types.Action) -> bool:
     """By an NLA strip, or anything else but its own rig."""
@@ -82,7 +80,7 @@ class Thin(TakeCommand):
     tolerance: FloatProperty(
         name="Tolerance",
         description="How far each bone may turn from the take. More leaves fewer keys, and lets feet drift",
-        default=math.radians(0.5),
+        default=math.radians(1.5),
         min=math.radians(0.01),
         max=math.radians(10),
         subtype="ANGLE",
@@ -91,8 +89,7 @@ class Thin(TakeCommand):
     def run(self, context: bpy.types.Context) -> None:
         take = shown_take(context)
         outcome, thinned = takes.stored(take, "outcome"), take.copy()
-        distance = self.tolerance * _LEVER * outcome["height"]
-        thinning.thin(thinned, self.tolerance, {path: distance * units for path, units in outcome["units"].items()})
+        thinning.thin(thinned, outcome, self.tolerance)
         takes.label(thinned, f"thin: {take.moreact.prompt}")
         takes.show(context.scene, take.moreact.reactor, thinned)
 

@@ -78,6 +78,14 @@ def targets(platforms: list[str], pythons: list[str]) -> list[Target]:
     return found
 
 
+def target_of(interpreter: str) -> Target:
+    """For a Blender on this machine that runs on `interpreter`."""
+    version = subprocess.check_output(
+        [interpreter, "-c", "import sys; print(*sys.version_info[:2], sep='.')"], text=True
+    )
+    return targets([], [version.strip()])[0]
+
+
 def _files(folder: Path) -> dict[str, Path]:
     found = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if path.is_file()}
     return {name: path for name, path in found.items() if "__pycache__" not in name and not path.name.startswith(".")}

@@ -14,8 +14,7 @@ SUITE = Path(__file__).with_name("in_blender")
 
 @pytest.mark.parametrize("python", PYTHONS, ids=lambda python: Path(python).parents[1].name)
 def test_the_installed_zip(python, tmp_path, rigs_folder, cmu_folder):
-    version = subprocess.check_output([python, "-c", "import sys; print(*sys.version_info[:2], sep='.')"], text=True)
-    archive = zips.build(zips.targets([], [version.strip()])[0], tmp_path)
+    archive = zips.build(zips.target_of(python), tmp_path)
     (tmp_path / "Blender ü 設定").mkdir()
     environment = os.environ | {
         "BLENDER_USER_RESOURCES": str(tmp_path / "Blender ü 設定"),

@@ -74,4 +74,5 @@ def controls_for(request: Message, actor: Armature, motion: Motion, reactor: Arm
         avoid=tuple(Armature(**other).motion(space) for other in request["others"]),
         size=size,
         clearance=order["clearance"],
+        first_frame=first,
     )

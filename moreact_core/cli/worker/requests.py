@@ -1,8 +1,11 @@
 """What the add-on can ask of the worker."""
 
+import numpy as np
+
 from moreact_core.cli.worker.armature import Armature
 from moreact_core.cli.worker.directions import controls_for
 from moreact_core.cli.worker.new_rig import new_rig
+from moreact_core.cli.worker.pins import fade_in, with_pins
 from moreact_core.cli.worker.target import Target
 from moreact_core.errors import MoReactError
 from moreact_core.generate.model import Model, Progress
@@ -29,6 +32,10 @@ def _take(motion: Motion, target: Target, actor: Motion | None, order: Message) 
         posed = to_rig(motion, target.rig, bone_map, actor)
     channels, taken_out = target.channels(posed, motion, order["travel"])
     first, middle = order["frames"][0], len(motion) // 2
+    pins = {cue["start"] - first: np.array(cue["pose"]) for cue in order["cues"] if cue["kind"] == "PIN"}
+    if pins and order["travel"] != "NONE":
+        posed = with_pins(posed, target.body, pins)
+        fade_in(channels, target.channels(posed, motion, order["travel"])[0], list(pins), motion.fps)
     limbs = [bone_map[sk.JOINT_NAMES[joint]] for joint in sk.LIMB_JOINTS]
     frames = [*range(0, len(motion) - 1, max(round(motion.fps / _PATH_POINTS_PER_SECOND), 1)), len(motion) - 1]
     return {
@@ -62,9 +69,9 @@ def react(request: Message, model: Model, progress: Progress) -> Message:
             f"The reactor is {size:.3g} times the actor's height, so they cannot meet; "
             f"scale it by {1 / size:.3g} and generate again."
         )
-    controls = controls_for(request, armature, actor, target and target.body, size if in_scale else 1.0)
+    controls = controls_for(request, armature, actor, target.body if target else None, size if in_scale else 1.0)
 
-    takes = []
+    takes: list[Message] = []
     for seed in seeds:
         motion = model.react(
             actor,

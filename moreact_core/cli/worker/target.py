@@ -110,12 +110,17 @@ class Target:
         moved = {control: deltas[bone] for control, bone in controls.items() if bone in self._driven}
         keyed, deltas = {OBJECT, *self.above, *moved}, deltas | moved
 
+        ankles = [self.body.bone_map[ankle] for ankle in ("left_ankle", "right_ankle")]
+        feet = [self.bones.index(control) for control, bone in controls.items() if bone in ankles]
+        supporting = {bone for foot in feet for bone in lineage(tuple(self.parents), foot)}
+
         channels, carried = {}, {-1: outside}
         for bone, (name, parent) in enumerate(zip(self.bones, self.parents, strict=True)):
             carried[bone] = deltas.get(name, carried[parent])
             if name in keyed:
                 turned_by = carried[0] @ self._unplaced(bone) if name in self.hinged else carried[parent]
                 channels[name] = self._local(bone, carried[bone], carried[parent], turned_by)
+                channels[name]["supports"] = bone in supporting
         return channels, taken_out
 
     def _unplaced(self, bone: int) -> Array:

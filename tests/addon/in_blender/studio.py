@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import bpy
+
 import addon_utils  # isort: skip  (exists once bpy is imported)
 import numpy as np
 

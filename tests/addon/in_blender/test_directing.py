@@ -130,9 +130,9 @@ def test_cues_reach_the_model_in_its_own_frames(actor, scene, seen):
 @pytest.mark.parametrize("name", ["smpl", "mixamo_punch"])
 def test_a_held_contact(library, actor, scene, name):
     scene.moreact.reactor = None if name == "smpl" else library.add(name)
-    cue("HOLD", 55, end=75, bone="rForeArm")
-    hand = heads(generate(), limbs(name)[-1:], range(55, 76))
-    assert np.linalg.norm(hand - heads(actor, ["rForeArm"], range(55, 76)), axis=-1).max() < 0.03
+    cue("HOLD", 35, end=50, bone="rForeArm")
+    hand = heads(generate(), limbs(name)[-1:], range(35, 51))
+    assert np.linalg.norm(hand - heads(actor, ["rForeArm"], range(35, 51)), axis=-1).max() < 0.03
 
 
 @pytest.mark.parametrize(
