@@ -26,9 +26,12 @@ def _kind(label: str) -> str:
 
 
 def _training() -> dict[str, list[str]]:
-    sections = {name: keys for path in sorted(_FOLDER.glob("train/*.toml")) for name, keys in _read(path).items()}
+    listed = [section for path in sorted(_FOLDER.glob("train/*.toml")) for section in _read(path).items()]
+    sections: dict[str, dict[str, Any]] = defaultdict(dict)
+    for name, keys in listed:
+        sections[name] |= keys
     own: dict[str, list[str]] = defaultdict(list)
-    for name, keys in sections.items():
+    for name, keys in listed:
         cue = sections[_kind(name.split()[0])].get("cue", "")
         wordings = expand(name, keys.get("does", ""), cue, keys.get("says", ""))
         for label in name.split():

@@ -48,10 +48,10 @@ _FRAMES = {
     "{who} will {do}": 1, "animation of a character {doing}": 1, "responds by {doing}": 1, "starts to {do}": 1,
 }  # fmt: skip
 _SCENES = {
-    "{actor} {cues} and the other {does}": 8, "{actor} {cues} and {who} {agrees}": 6, "{actor} {cues}, {who} {agrees}": 3,
+    "{actor} {cues} and the other {does}": 8, "{actor} {cues} and {who} {agrees}": 6,
     "when {actor} {cues}, {who} {agrees}": 3, "{does} when {actor} {cues}": 3, "{does} as {actor} {cues}": 3,
     "{who} {agrees} while {actor} {cues}": 2, "{actor} {cues}, so {who} {agrees}": 1, "after {actor} {cues}, {do}": 1,
-    "{actor} is {cueing} and the other person responds by {doing}": 2,
+    "{actor} is {cueing} and the other person responds by {doing}": 2, "{actor} {cues}, {who} {agrees}": 3,
 }  # fmt: skip
 _ADVERB_SHARE = _ENDING_SHARE = 0.1
 _IRREGULAR = {
@@ -62,7 +62,8 @@ _IRREGULAR = {
     "mimic": {"ing": "mimicking"},
 }
 _COMPOUND = re.compile(
-    r"^(high|low|hi|fist|arm|side|stiff|slow|bunny|goose|chicken|ballroom) (?=five|bump|wrestle|step|arm|clap|hop|dance)"
+    r"^(high|low|hi|fist|arm|side|stiff|slow|bunny|goose|chicken|ballroom) "
+    r"(?=five|bump|wrestle|step|arm|clap|hop|dance)"
 )
 
 
