@@ -1,6 +1,7 @@
 """The reactor that the add-on makes: an SMPL armature and MakeHuman's CC0 body."""
 
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
@@ -11,7 +12,12 @@ from moreact_core.wire import Message
 
 from .sampling import scratch_scene
 
-_COLOURS = ((0.1, 0.35, 0.7, 1), (0.12, 0.5, 0.3, 1), (0.45, 0.2, 0.6, 1), (0.7, 0.6, 0.08, 1))  # one each, in turn
+_COLOURS: Any = (
+    (0.1, 0.35, 0.7, 1),
+    (0.12, 0.5, 0.3, 1),
+    (0.45, 0.2, 0.6, 1),
+    (0.7, 0.6, 0.08, 1),
+)  # one each, in turn
 
 
 def _add_bones(rig: bpy.types.Object, skeleton: Message) -> None:
@@ -63,7 +69,7 @@ def create(scene: bpy.types.Scene, skeleton: Message, made: list[bpy.types.ID]) 
     _add_bones(rig, skeleton)
     _skin(skin, skeleton)
     earlier = sum(bool(record.made_for) for record in scene.moreact.rigs)
-    material.diffuse_color[:] = skin.color[:] = _COLOURS[earlier % len(_COLOURS)]
+    material.diffuse_color = skin.color = _COLOURS[earlier % len(_COLOURS)]
     material.roughness = 0.6
     if material.node_tree:
         for node in material.node_tree.nodes:

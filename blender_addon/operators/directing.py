@@ -48,7 +48,6 @@ class AddMarker(Command):
         marker.empty_display_type, marker.show_in_front = "SINGLE_ARROW", True
         marker.empty_display_size = takes.stored(take, "outcome")["height"] / 2 if take else 1
         marker.location, marker.rotation_euler.x = context.scene.cursor.location, math.pi / 2
-        marker.lock_rotation[:] = (True, True, False)
         context.scene.moreact.start, context.scene.moreact.marker = "MARKER", marker
         _select(context, marker)
 

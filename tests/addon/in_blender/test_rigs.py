@@ -10,18 +10,18 @@ from studio import core_limbs, generate, heads, limb_angles, limbs
 FRAMES = range(1, 61)
 
 
-def assert_read_truly(rig, name, seen, first=1):
-    actual = heads(rig, limbs(name), range(first, first + len(seen.actor)))
+def assert_read_truly(rig, bones, seen, first=1):
+    actual = heads(rig, bones, range(first, first + len(seen.actor)))
     assert limb_angles(actual, core_limbs(seen.actor)).max() < 5
     assert np.abs(actual - core_limbs(seen.actor)).max() * seen.actor.space.metres_per_unit < 0.03
 
 
-def assert_performs(rig, name, seen):
+def assert_performs(rig, bones, seen):
     """Limbs may leave the motion's directions only to keep a touch or a foothold on other proportions."""
     from moreact_core.motion.feet import contacts
 
     motion = seen.reactor
-    actual, wanted = heads(rig, limbs(name), range(1, len(motion) + 1)), core_limbs(motion)
+    actual, wanted = heads(rig, bones, range(1, len(motion) + 1)), core_limbs(motion)
     angles = limb_angles(actual, wanted)
     gaps = np.linalg.norm(motion.joints[:, [20, 21], None] - seen.actor.joints[:, None], axis=-1).min(-1)
     free, touching = gaps > 0.5, gaps < 0.2
@@ -44,7 +44,7 @@ def assert_performs(rig, name, seen):
 def test_as_actor(library, name, seen):
     actor = library.actor(name)
     reactor = generate()
-    assert_read_truly(actor, name, seen)
+    assert_read_truly(actor, limbs(name), seen)
     assert studio.stature(reactor, "smpl") == pytest.approx(studio.stature(actor, name), rel=0.2)
     keyed = heads(reactor, limbs("smpl"), range(1, len(seen.reactor) + 1))
     assert np.abs(keyed - core_limbs(seen.reactor)).max() * seen.actor.space.metres_per_unit < 0.001
@@ -58,7 +58,7 @@ def test_as_reactor(addon, library, name, seen, scene):
     studio.handshake()
     assert generate() == rig
     assert not [note for note in addon.jobs.status.notes if "does not follow" in note]
-    assert_performs(rig, name, seen)
+    assert_performs(rig, limbs(name), seen)
     assert studio.keys(own) == before and [bone.rotation_mode for bone in rig.pose.bones] == modes
     assert own in [strip.action for track in rig.animation_data.nla_tracks for strip in track.strips]
     keyed = " ".join(path.lower() for path, _ in studio.keys(studio.take()))
@@ -96,7 +96,7 @@ def test_a_hidden_actor_picked_by_its_mesh(library, seen):
     generate()
     assert actor.hide_viewport
     actor.hide_viewport = False
-    assert_read_truly(actor, "mixamo_punch", seen)
+    assert_read_truly(actor, limbs("mixamo_punch"), seen)
 
 
 def test_an_actor_on_a_raised_turned_and_moving_parent_at_a_late_frame(library, seen, scene):
@@ -112,7 +112,7 @@ def test_an_actor_on_a_raised_turned_and_moving_parent_at_a_late_frame(library, 
         stage.location = (x, -7, 12)
         stage.keyframe_insert("location", frame=frame)
     reactor = generate()
-    assert_read_truly(actor, "mixamo_punch", seen, first=1001)
+    assert_read_truly(actor, limbs("mixamo_punch"), seen, first=1001)
     assert tuple(studio.take().frame_range) == (1001, 1031)
     assert seen.actor.fps == pytest.approx(29.97, abs=0.001)
     assert reactor.location.z == pytest.approx(12, abs=0.15)
@@ -127,7 +127,7 @@ def test_an_actor_that_only_constraints_move(library, seen, scene):
     scene.moreact.range = "ACTOR"
     generate()
     assert len(seen.actor) == 31
-    assert_read_truly(source, "mixamo_punch", seen)
+    assert_read_truly(source, limbs("mixamo_punch"), seen)
 
 
 def test_an_actor_lying_on_its_back_gets_a_partner_in_its_own_plane(seen):
@@ -159,7 +159,7 @@ def test_an_awkward_reactor(addon, library, seen, scene):
             rig.parent.keyframe_insert(name, frame=frame)
     studio.handshake(frames=60)
     generate()
-    assert_performs(rig, "quaternius_ual", seen)
+    assert_performs(rig, limbs("quaternius_ual"), seen)
     assert any("switches off the constraints on DEF-shin.L" in note for note in addon.jobs.status.notes)
     bpy.ops.moreact.discard()
     assert reach.enabled and rig.pose.bones["DEF-hips"].matrix_basis == Matrix()
@@ -189,7 +189,7 @@ def test_a_linked_rig_needs_an_override_and_keeps_its_take(library, seen, scene,
     generate()
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
-    assert_performs(bpy.context.scene.moreact.reactor, "rigify", seen)
+    assert_performs(bpy.context.scene.moreact.reactor, limbs("rigify"), seen)
 
 
 def test_fingers_play_on_beneath_a_take(library, scene):
@@ -235,3 +235,38 @@ def test_a_mapping_is_shown_corrected_saved_and_loaded(library, scene, tmp_path)
         with pytest.raises(RuntimeError, match=cause):
             bpy.ops.moreact.load_mapping(filepath=str(path))
         assert rows["left_wrist"].bone == "LeftWrist"
+
+
+@pytest.mark.parametrize("kind", ["metarig", "basic", "unnamed", "connected", "two roots"])
+def test_other_kinds_of_rig_react_and_then_act(addon, library, scene, seen, kind):
+    if kind in ("metarig", "basic"):
+        bpy.ops.object.armature_basic_human_metarig_add()
+        bones = [bone.removeprefix("DEF-") for bone in limbs("rigify")]
+        if kind == "basic":
+            bpy.ops.pose.rigify_generate()
+            bones = limbs("rigify")
+        rig = bpy.context.object
+    else:
+        rig, bones = studio.activate(library.add("quaternius_ual")), limbs("quaternius_ual")
+        rig.animation_data_clear()
+        bpy.ops.object.mode_set(mode="EDIT")
+        edited = rig.data.edit_bones
+        if kind == "connected":
+            edited["root"].tail, edited["DEF-hips"].use_connect = edited["DEF-hips"].head, True
+        if kind == "two roots":
+            for top in ("DEF-thigh.L", "DEF-thigh.R"):
+                edited[top].parent = None
+        bpy.ops.object.mode_set(mode="OBJECT")
+    if kind == "unnamed":
+        followed = [rig.data.bones[bone] for bone in bones]
+        for number, bone in enumerate(rig.data.bones):
+            bone.name = f'Bone "{number * 37 % 101}"]'
+        bones = [bone.name for bone in followed]
+    scene.moreact.reactor = rig
+    studio.handshake()
+    generate()
+    assert not [note for note in addon.jobs.status.notes if "does not follow" in note]
+    assert_performs(rig, bones, seen)
+    bpy.ops.moreact.use_as_actor()
+    generate()
+    assert_read_truly(rig, bones, seen)
