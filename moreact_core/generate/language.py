@@ -1,0 +1,40 @@
+"""Whether a prompt is in another language than English. In doubt, it is taken for English."""
+
+import re
+import unicodedata
+from functools import cache
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+from moreact_core.generate.text import normalise
+
+# Words that mark a sentence as English, and words that English shares with other languages.
+_ENGLISH = re.compile(
+    "the|and|with|them|their|they|him|his|she|from|back|away|up|down|does|says|gets|while|when|other|out|you|like"
+)
+_SHARED = re.compile("[a-z]|an|as|at|am|die|do|hand|he|her|in|is|me|no|of|on|so|to|was|den|hat|for|man|pie|sin|con")
+_STRANGE_WORDS = 3  # this many, with no English word among them, are not all typos
+
+
+@cache
+def _foreign_words() -> frozenset[str]:
+    lines = Path(__file__).with_name("foreign_words.txt").read_text(encoding="utf-8").splitlines()
+    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+
+
+def _in_vocabulary(word: str, tokenizer: Tokenizer) -> bool:
+    stem = re.sub("(es|ed|ing)$", "", word)
+    return any(tokenizer.token_to_id(form) is not None for form in (word, word.removesuffix("s"), stem, f"{stem}e"))
+
+
+def is_foreign(text: str, tokenizer: Tokenizer) -> bool:
+    """Words of other languages and scripts are counted against English ones. Names and typos count for neither."""
+    words = [word for word in normalise(text).split() if word.isalpha() and not _SHARED.fullmatch(word)]
+    if any(_ENGLISH.fullmatch(word) for word in words):
+        return False
+    latin = [word for word in words if all("LATIN" in unicodedata.name(letter, "") for letter in word)]
+    listed = [word for word in latin if word in _foreign_words()]
+    english = sum(_in_vocabulary(word, tokenizer) for word in latin if word not in listed)
+    foreign = len(listed) + len(words) - len(latin)
+    return foreign > english or (not english and len(words) >= _STRANGE_WORDS)

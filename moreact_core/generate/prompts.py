@@ -1,0 +1,88 @@
+"""Tell the user when a prompt is beyond what a model learned. This never chooses the motion."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from moreact_core.errors import MoReactError
+from moreact_core.generate.language import is_foreign
+from moreact_core.generate.text import TextEncoder
+from moreact_core.motion import rotations as rot
+from moreact_core.motion.skeleton import Array
+
+INDEX_VERSION = 1
+INDEX_ROWS = 3000  # of 384 bytes each
+FAMILIAR = 0.54  # the cosine to the nearest row below which a prompt gets a note
+_LEARNED = 0.85  # a prompt this near is known whatever its language, since a studio may caption in its own
+_SUGGESTIONS = 3
+_LARGEST_BYTE = 127
+
+
+def _spread(vectors: Array, count: int) -> list[int]:
+    """Up to `count` rows that cover the rest: the most typical, then always the farthest from those chosen."""
+    chosen = [int((vectors @ vectors.mean(0)).argmax())]
+    nearest = vectors @ vectors[chosen[0]]
+    while len(chosen) < min(count, len(vectors)):
+        chosen.append(int(nearest.argmin()))
+        nearest = np.maximum(nearest, vectors @ vectors[chosen[-1]])
+    return chosen
+
+
+def build_index(vectors: Array, labels: Sequence[str], examples: Mapping[str, str]) -> dict[str, Array]:
+    """Arrays for a safetensors file, from the training wordings' (N, 384) vectors and the label of each.
+
+    `examples` gives the wording to suggest for each label, or for its kind.
+    """
+    wordings = [examples.get(label) or examples[label.partition("+")[0]] for label in labels]
+    names, owners = np.unique(wordings, return_inverse=True)
+    vectors = np.asarray(vectors, dtype=np.float32)
+    rows: list[int] = []
+    for owner in range(len(names)):
+        own = np.flatnonzero(owners == owner)
+        rows += own[_spread(vectors[own], INDEX_ROWS * len(own) // len(vectors))].tolist()
+    kept = np.array(rows)[np.linspace(0, len(rows) - 1, min(len(rows), INDEX_ROWS)).astype(int)]
+    used, owners = np.unique(owners[kept], return_inverse=True)
+    scaled = vectors[kept] / np.abs(vectors[kept]).max(1, keepdims=True) * _LARGEST_BYTE
+    return {
+        "format_version": np.array([INDEX_VERSION]),
+        "vectors": scaled.round().astype(np.int8),
+        "owners": owners.astype(np.int32),
+        "examples": np.frombuffer(json.dumps(names[used].tolist()).encode(), dtype=np.uint8),
+    }
+
+
+class Repertoire:
+    """What a model's training captions covered."""
+
+    def __init__(self, index: Mapping[str, Array], encoder: TextEncoder) -> None:
+        if index["format_version"][0] > INDEX_VERSION:
+            raise MoReactError("The model's prompt index is from a newer MoReact; upgrade to use it.")
+        self._vectors = rot.unit(index["vectors"].astype(np.float32))
+        self._examples = np.array(json.loads(index["examples"].tobytes()))[index["owners"]]
+        self._tokenizer = encoder.tokenizer
+
+    @classmethod
+    def load(cls, path: Path, encoder: TextEncoder) -> "Repertoire":
+        try:
+            return cls(load_file(path), encoder)
+        except (OSError, SafetensorError, KeyError, ValueError, IndexError) as error:
+            raise MoReactError(f"{path} is missing or damaged; copy the model folder again.") from error
+
+    def note(self, text: str, vector: Array) -> str | None:
+        """What to tell the user about `text`, whose vector is given. Refuses a prompt in another language."""
+        cosines = self._vectors @ vector
+        quoted = " ".join(text.split())
+        if cosines.max() < _LEARNED and is_foreign(text, self._tokenizer):
+            raise MoReactError(f'The model knows only English, and "{quoted}" seems not to be; write it in English.')
+        if cosines.max() >= FAMILIAR:
+            return None
+        nearest = list(dict.fromkeys(self._examples[np.argsort(-cosines)].tolist()))[:_SUGGESTIONS]
+        listed = ", ".join(f'"{example}"' for example in nearest)
+        return (
+            f'"{quoted}" is far from the English prompts that the model learned, so the result may not match it. '
+            f"The nearest things it can do: {listed}."
+        )
