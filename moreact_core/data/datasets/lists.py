@@ -56,7 +56,7 @@ def _key(name: object) -> str:
 def _flattened(table: Any, prefix: str = "") -> dict[str, int]:
     if isinstance(table, dict):
         return {k: v for name, inner in table.items() for k, v in _flattened(inner, prefix + _key(name)).items()}
-    if int(table) not in (0, 1):
+    if float(table) not in (0, 1):
         raise ValueError(f"{prefix} has the role {table}")
     return {prefix: int(table)}
 
