@@ -48,6 +48,7 @@ def _solo_clips(paths: dict[str, Path]) -> list[Clip]:
         if (take := f"{subject}_{number:02}") in paths
     ]
     takes = {take: _read(paths[take]) for take in track(sorted({row[1] for row in wanted}), "Reading solo takes")}
+    takes |= {take: repair.unflipped(takes[take]) for take in catalogue["backward_elbows"] if take in takes}
     by_subject = defaultdict(list)
     for take, motion in takes.items():
         by_subject[_subject(take)].append(motion)

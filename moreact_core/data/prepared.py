@@ -47,6 +47,7 @@ class Entry:
     spans: tuple[Span, ...]
     staged: bool = False
     cued: bool = True  # whether the actor does what the reaction answers
+    given: str = ""  # "start" or "route", where the reactor's was set for it and is not to be learned
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from moreact_core.motion.skeleton import Array
 
 _POP = 0.45  # how far a rotation's 6D form may stand out from its neighbours' median
 _ELBOW_BEND, _KNEE_BEND = 0.25, 0.17  # radians
+_TURNED_OVER = np.radians(164)
 _LONGEST_FLIGHT = 1.0  # seconds
 _BIASED = [sk.NECK, sk.HEAD, *sk.COLLARS, *sk.WRISTS, *sk.SPINE]
 # How far above the floor each joint is when it bears weight.
@@ -30,6 +31,18 @@ def without_pops(motion: Motion) -> Motion:
     columns = np.where(rot.length(columns - usual)[..., None] > _POP, usual, columns)
     sigma = 0.022 * motion.fps
     return replace(motion, rotations=rot.from_6d(smooth(columns, sigma)), root=smooth(motion.root, sigma))
+
+
+def unflipped(motion: Motion) -> Motion:
+    """Some takes fold an elbow backwards throughout, which reads as an upper arm turned over. This turns it back."""
+    rotations = motion.rotations.copy()
+    for shoulder, elbow, sign in zip(sk.SHOULDERS, sk.ELBOWS, (-1, 1), strict=True):
+        axis = rot.unit(motion.offsets[elbow])
+        turned = rotations[:, shoulder] @ rot.from_rotvec(axis * np.float32(sign * _TURNED_OVER))
+        twists = [np.abs(rot.to_quaternion(arm)[:, 1:] @ axis).mean() for arm in (rotations[:, shoulder], turned)]
+        if twists[1] < twists[0]:
+            rotations[:, shoulder] = turned
+    return replace(motion, rotations=rotations)
 
 
 def posture(motions: list[Motion]) -> Array:

@@ -9,6 +9,7 @@ from torch.nn import functional as F
 from moreact_core.generate.text import TEXT_WIDTH
 from moreact_core.models.blocks import Attention, FeedForward, Rotary, TimestepEmbedding, rotary, zeroed
 
+_BRANCH = 0.25  # Muon grows the blocks' outputs quickly, and unscaled they drown the input
 _ROTARY_BASE = 300  # a window has at most 80 tokens
 
 
@@ -32,8 +33,10 @@ class Block(nn.Module):
         return normed * (1 + scale + self.tuning[row]) + (shift + self.tuning[row + 1])
 
     def forward(self, x: Tensor, modulation: list[Tensor], mask: Tensor | None, positions: Rotary) -> Tensor:
-        x = x + self.attention(self._normed(x, modulation[0], modulation[1], 0), mask=mask, positions=positions)
-        return x + self.feed_forward(self._normed(x, modulation[2], modulation[3], 2))
+        x = x + _BRANCH * self.attention(
+            self._normed(x, modulation[0], modulation[1], 0), mask=mask, positions=positions
+        )
+        return x + _BRANCH * self.feed_forward(self._normed(x, modulation[2], modulation[3], 2))
 
 
 class Conditions(nn.Module):

@@ -12,11 +12,12 @@ def forward(rotations: Array, root: Array, offsets: Array) -> tuple[Array, Array
     `rotations` (..., 22, 3, 3) are relative to the parent, `root` is (..., 3) and `offsets` (..., 22, 3) broadcasts.
     """
     xp = array_namespace(rotations)
-    positions, frames = [root], [rotations[..., 0, :, :]]
+    local = xp.unstack(rotations, axis=-3)  # slicing joint by joint would cost a full-size gradient for each
+    positions, frames = [root], [local[0]]
     for joint in range(1, JOINTS):
         parent = PARENTS[joint]
         positions.append(positions[parent] + rotate(frames[parent], offsets[..., joint, :]))
-        frames.append(compose(frames[parent], rotations[..., joint, :, :]))
+        frames.append(compose(frames[parent], local[joint]))
     return xp.stack(positions, axis=-2), xp.stack(frames, axis=-3)
 
 

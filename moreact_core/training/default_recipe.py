@@ -15,23 +15,24 @@ from moreact_core.models import losses
 from moreact_core.models.default import Network, Shape
 from moreact_core.models.default_files import read_network, write_stage
 from moreact_core.motion import skeleton as sk
-from moreact_core.motion.kinematics import forward
 from moreact_core.training.default_windows import TEXTS, Windows, WindowSource
 from moreact_core.training.recipe import Batch, Stage
+
+_COMPILE_OPTIONS = {"triton.mix_order_reduction": False}
 
 
 @dataclass(frozen=True)
 class Weights:
-    """Of each loss, beside reconstruction's 1."""
+    """Beside 1 for the reconstruction of any other channel.
 
-    steadiness: float = 3.0  # the error of each channel's change from frame to frame
-    position: float = 8.0
-    velocity: float = 120.0
-    acceleration: float = 120.0
-    foot: float = 300.0
-    interaction: float = 150.0
+    No loss goes through forward kinematics. Its gradients swamp the rest and slow learning many times over, so the
+    network is asked for wrist and ankle places, foot contacts and distances to the actor as channels of their own.
+    """
+
+    steadiness: float = 4.0  # the error of each channel's change from frame to frame
+    places: float = 3.0  # of the pelvis, wrists and ankles
+    legs: float = 2.0  # rotations of the pelvis, hips and knees
     meaning: float = 0.01  # draws the wordings of one kind together
-    threshold: int = 850  # the last timestep at which the kinematic and interaction losses apply
 
 
 @dataclass(frozen=True)
@@ -82,12 +83,16 @@ class DefaultStage(Stage):
         self.network = Network(getattr(settings, name), ft.CHANNELS[name], ft.CONTEXT[name])
         self.source = WindowSource(data, device, whole_body=name == "body")
         self.samples = len(self.source.pairs["train"])
-        self.signal, self.noise, self.offsets = (
-            torch.tensor(values, dtype=torch.float32, device=device) for values in (SIGNAL, NOISE, sk.REST_OFFSETS)
+        self.signal, self.noise = (
+            torch.tensor(values, dtype=torch.float32, device=device) for values in (SIGNAL, NOISE)
         )
+        self.importance = torch.ones(ft.CHANNELS[name], device=device)
+        if name == "body":
+            self.importance[ft.SWAY.start : ft.REACH.stop] = settings.weights.places**0.5
+            self.importance[ft.POSE].view(-1, 6)[[sk.PELVIS, *sk.HIPS, *sk.KNEES]] = settings.weights.legs**0.5
         if settings.compile_blocks and device.type == "cuda":
             for block in self.network.denoiser.blocks:
-                block.compile(dynamic=False)
+                block.compile(dynamic=False, options=_COMPILE_OPTIONS)
 
     def batch(self, split: str, size: int, generator: torch.Generator) -> Batch:
         pairs = self.source.pairs[split]
@@ -106,8 +111,9 @@ class DefaultStage(Stage):
         clean = ft.trajectory_channels(w.track, w.actor, view, w.timing)
         wrists, gaps = w.body[..., :6].unflatten(-1, (2, 3)), w.body[..., 6:]
         first = torch.arange(kept.shape[1], device=kept.device) == 0
-        start, route, posed = first & (dice[..., 3] < 0.2), dice[..., 4] < 0.12, kept | pinned
-        groups = [posed | start | route, kept | route, posed | (start & (dice[..., 5] < 0.7)), posed]
+        start, route = first & ((dice[..., 3] < 0.12) | w.given[:, :1]), (dice[..., 4] < 0.1) | w.given[:, 1:]
+        posed = kept | pinned
+        groups = [posed | start | route, kept | route, posed | (start & (dice[..., 5] < 0.8)), posed]
         groups += [kept | (dice[..., 6] < 0.15), w.history]
         known = torch.cat([torch.stack(groups, dim=-1), held & (gaps < 0.3)], dim=-1).float()
         values = torch.cat([clean, ft.around_actor(wrists, w.actor, view)], dim=-1)
@@ -123,21 +129,6 @@ class DefaultStage(Stage):
         peak = w.timing[..., :1] * (1 + 0.15 * batch["jitter"][..., 5:6])
         return w.body, torch.cat([ft.body_context(track, w.actor, peak), ft.given(self.name, w.body, known)], dim=-1)
 
-    def _joints(self, channels: Tensor, track: ft.Track) -> Tensor:
-        rotations, root, _ = ft.pose_from_channels(channels)
-        return track.world(forward(rotations, root, self.offsets)[0])
-
-    def _geometry(self, predicted: Tensor, w: Windows, mask: Tensor) -> dict[str, Tensor]:
-        made, true = self._joints(predicted, w.track), self._joints(w.body, w.track)
-        down = w.body[:, :-1, ft.DOWN] > 0
-        return {
-            "position": losses.masked_mean((made - true).square().sum(-1), mask),
-            "velocity": losses.velocity(made, true, mask),
-            "acceleration": losses.velocity(losses.velocities(made), losses.velocities(true), losses.moving(mask)),
-            "foot": losses.foot_skating(made, mask, down),
-            "interaction": losses.interaction(made, true, w.actor.joints, mask, softmax_sign=-1)[0],
-        }
-
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         exact = torch.autocast(batch["noise"].device.type, enabled=False)
         with torch.no_grad(), exact:
@@ -152,17 +143,15 @@ class DefaultStage(Stage):
         predicted = self.network.denoiser(noisy, step, *conditions, w.mask[:, :: self.network.shape.patch])
         meanings = self.network.conditions.meanings(w.texts[:, 0])
         with exact:
-            weights, error = self.settings.weights, predicted - clean
-            terms = {"steadiness": losses.masked_mean(losses.velocities(error).square(), losses.moving(w.mask))}
-            if self.name == "body":
-                terms |= self._geometry(predicted, w, w.mask & (step <= weights.threshold)[:, None])
-            # The logarithm keeps a few wild samples from deciding a step.
-            terms = {name: (getattr(weights, name) * value).log1p() for name, value in terms.items()}
-            terms["reconstruction"] = losses.reconstruction(predicted, clean, w.mask)
+            weights, error = self.settings.weights, (predicted - clean) * self.importance
             # Errors at low noise are small, but they are the ones left in the result.
             emphasis = 1.3 / (self.noise[step].square() + 0.3)
-            terms = {name: (value * emphasis).mean() for name, value in terms.items()}
-            terms["meaning"] = weights.meaning * _together(meanings, w.kinds[:, 0])
+            changes = losses.masked_mean(losses.velocities(error).square(), losses.moving(w.mask))
+            terms = {
+                "reconstruction": (emphasis * losses.masked_mean(error.square(), w.mask)).mean(),
+                "steadiness": weights.steadiness * (emphasis * changes).mean(),
+                "meaning": weights.meaning * _together(meanings, w.kinds[:, 0]),
+            }
             return {"loss": torch.stack(list(terms.values())).sum(), **terms}
 
     def export(self, folder: Path) -> None:

@@ -18,7 +18,8 @@ from moreact_core.motion.kinematics import forward
 TEXTS = 3  # the most prompts in a window
 _CHUNK = 400_000  # frames whose features are worked out together
 _SHORTEST = 12
-_RUN_UP = {False: 10, True: 40}  # frames that a fresh window keeps before the first peak, by whether it is walked to
+_TEXT_NOISE = 0.035  # on each component of a unit vector
+_RUN_UP = {False: 5, True: 40}  # frames that a fresh window keeps before the first peak, by whether it is walked to
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Windows:
     due: Tensor  # (B, T, 1): whether this frame's prompt is carried out inside the window
     texts: Tensor
     kinds: Tensor
+    given: Tensor  # (B, 2): whether the start, and the route, must be told to the network
 
 
 def _joined(parts: list) -> object:  # type: ignore[type-arg]
@@ -97,7 +99,14 @@ class WindowSource:
                 kind = span.kind if entry.staged or span.kind != "own" else span.label
                 spans.append((*tables[key], kinds.setdefault(kind, len(kinds)), not span.peaks))
             first = entry.spans[0]
-            cues.append((min(first.peaks, default=-1), _RUN_UP["approach" in first.label]))
+            cues.append(
+                (
+                    min(first.peaks, default=-1),
+                    _RUN_UP["approach" in first.label],
+                    entry.given == "start",
+                    entry.given == "route",
+                )
+            )
         self.timing, self.span_of, self.spans, self.cues = map(self._tensor, (timing, span_of, spans, cues))
         self.wordings = self._tensor(np.load(data.folder / TEXT_FILE)[wordings]).float()
         self.taught = self._tensor(
@@ -106,7 +115,7 @@ class WindowSource:
 
     def _cut(self, pairs: Tensor, dice: Tensor, frames: int) -> tuple[Tensor, Tensor, Tensor]:
         """Each window's first frame, its length, and how many of its frames are history."""
-        total, (peak, run_up) = self.lengths[pairs], self.cues[pairs].unbind(1)
+        total, (peak, run_up) = self.lengths[pairs], self.cues[pairs][:, :2].unbind(1)
         length = torch.where(dice[:, 0] < 0.6, frames, _SHORTEST + (dice[:, 1] * (frames - _SHORTEST)).long())
         length = length.minimum(total)
         # Without history, a window starts before the reaction does, and mostly goes on until after it.
@@ -127,7 +136,8 @@ class WindowSource:
             return own
         a, b = self.wordings[self.taught[(dice[..., 2:4] * (len(self.taught) - 1)).long()]].unbind(2)
         mix, nudge = (1.4 * dice[..., 4:6, None] - 0.4).clamp(min=0).unbind(2)
-        return F.normalize(own + 0.5 * mix * (sibling - own) + 0.4 * nudge * (a - b), dim=-1)
+        noise = _TEXT_NOISE * (1 - nudge) * torch.randn_like(own)
+        return F.normalize(own + 0.5 * mix * (sibling - own) + 0.4 * nudge * (a - b) + noise, dim=-1)
 
     def windows(self, pairs: Tensor, dice: Tensor, text_dice: Tensor, frames: int, vary: bool) -> Windows:
         """`dice` is (B, 6) and `text_dice` (B, TEXTS, 6)."""
@@ -151,4 +161,5 @@ class WindowSource:
             due,
             self._texts(listed, text_dice, vary),
             listed[..., 2],
+            self.cues[pairs][:, 2:] > 0,
         )

@@ -33,7 +33,7 @@ def attack(d: Director, tail: int, **odds: float) -> Attack:
     sort = d.pick(_BLOWS | odds)
     if sort == "none":
         frame = d.soon()
-        return Attack(d.bystander(frame + tail + d.frames(0, 2)), [], frame)
+        return Attack(d.bystander(frame + tail + d.frames(0, 2), peaceful=True), [], frame)
     frame = d.lead()
     if sort not in ("authored", "shove"):
         return Attack(*d.around(sort, frame, tail), frame)
@@ -100,7 +100,7 @@ def _target(d: Director, tail: int) -> Attack:
         return Attack(blow.actor, blow.events, first + d.frames(0.75, 1.0))
     frame = d.soon() + 8 if sort == "busy" else d.lead() + 8
     if sort == "busy":
-        return Attack(d.bystander(frame + tail, calm=True), [], frame)
+        return Attack(d.bystander(frame + tail, calm=d.chance(0.7), peaceful=True), [], frame)
     puppet = Puppet(d.standing(frame + tail))
     recoil(d, puppet, frame, high=d.chance(0.6), side=d.side())
     return Attack(puppet.done(), [Event(frame, sk.WRISTS[0])], frame)
@@ -151,7 +151,7 @@ def push(d: Director) -> Scene:
     cued = d.chance(0.45)
     frame = (d.lead() if cued else d.soon()) + 6
     frames = frame + d.frames(1.5, 3)
-    actor = d.standing(frames) if cued else d.bystander(frames, calm=True)
+    actor = d.standing(frames) if cued else d.bystander(frames, calm=d.chance(0.7))
     place, heading = stance(actor, frame)
     away = heading * turn(d.spread(0.2))
     if cued:

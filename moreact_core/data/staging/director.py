@@ -14,6 +14,7 @@ from moreact_core.data.staging.stock import Stock
 from moreact_core.data.staging.styles import hand_keyed, in_place
 from moreact_core.generate.features import FPS
 from moreact_core.motion import skeleton as sk
+from moreact_core.motion.curves import smooth
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array
 
@@ -40,6 +41,7 @@ class Director:
     keyed: bool = False  # whether the actor looks animated by hand
     start: tuple[complex, complex] | None = None  # where an earlier scene left the reactor, as seen by the actor
     after: str = ""  # that scene's label
+    routed: bool = False  # whether a reactor that would stand and watch walks a path that a user might draw
 
     def between(self, low: float, high: float) -> float:
         return float(self.rng.uniform(low, high))
@@ -94,12 +96,23 @@ class Director:
         """An actor who only stands, sometimes like a statue."""
         return self.actor(held(self.still(6)[:1], 0, frames - 1) if self.chance(0.25) else self.still(frames))
 
-    def bystander(self, frames: int, calm: bool = False) -> Motion:
+    def down(self, frames: int) -> Motion:
+        """An actor who falls at some point, or is lying already."""
+        fall = (
+            self.cast.clip("fall_back", self.rng) if self.chance(0.6) else self.cast.clip("rise_front", self.rng)[::-2]
+        )
+        fallen = held(chain(self.still(self.frames(0.4, 2.5)), fall), 0, 2 * frames)
+        return self.actor(fallen[frames:][:frames] if self.chance(0.3) else fallen[:frames])
+
+    def bystander(self, frames: int, calm: bool = False, peaceful: bool = False) -> Motion:
         """An actor busy with something else. A `calm` one stays upright and in one place."""
+        odds = _BYSTANDERS | {"still": 5} | ({} if calm else {"roam": 3, "sit": 0.8, "down": 0.8})
         for _ in range(6):
-            pool = self.pick(_BYSTANDERS | {"still": 5, "roam": 0 if calm else 3})
+            pool = self.pick(odds | ({"boxing": 0, "kicks": 0} if peaceful else {}))
             if pool == "still":
                 break
+            if pool == "down" and not self.start and self.cast.pools["fall_back"]:
+                return self.down(frames)
             wait = self.frames(0.5, 2.5) if self.chance(0.15) and frames > 70 else 0
             try:
                 motion = held(self.excerpt(pool, frames - wait), wait)
@@ -209,8 +222,17 @@ class Director:
     def watching(self, actor: Motion, near: float = 1.1, far: float = 2.4) -> Puppet:
         """A reactor who stays in one place and turns to the actor."""
         start = self.viewpoint(actor, near, far)
+        if self.routed:
+            return self.attentive(self.strolling(start[0], len(actor)), actor)
         looks = direction(track(actor)[0] - start[0])
         return self.attentive(self.keeping_to(actor, np.full(len(actor), start[0]), looks, start=start), actor)
+
+    def strolling(self, through: complex, frames: int) -> Motion:
+        """Along a winding path at an even pace, from a dawdle to a jog."""
+        bends = np.cumsum(smooth(self.rng.normal(0, self.between(0, 0.15), frames + 80), 10.0)[40:-40])
+        headings = turn(self.between(-np.pi, np.pi) + bends)
+        places = np.cumsum(headings) * self.between(*self.pick({(0.2, 0.6): 3, (0.6, 1.6): 6, (1.6, 3.2): 1})) / FPS
+        return self.stock.walker.follow(places - places[self.rng.integers(frames)] + through, headings, self.rng)
 
     def attentive(self, reactor: Motion, actor: Motion) -> Puppet:
         puppet = Puppet(reactor)

@@ -10,7 +10,7 @@ from moreact_core.data.staging.puppet import Puppet, sign
 from moreact_core.data.staging.splice import chain, held, on_body, retimed
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
-from moreact_core.motion.curves import ease, pulse
+from moreact_core.motion.curves import ease, pulse, smooth
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array
 
@@ -171,8 +171,34 @@ def _helping(d: Director, helps: bool) -> Scene:
     return Scene(helper.done(), riser.done(), "helped_up", (grip,))
 
 
+def _lending_a_hand(d: Director) -> Scene:
+    """To a captured actor who rises unaided, or to one who is not down at all."""
+    grip, side = d.lead() + 6, d.side(0.7)
+    if cued := d.chance(0.75):
+        pool = d.pick(["rise_back", "rise_front", "sit"])
+        rise = _captured_seat(d.swapped(), True)[0] if pool == "sit" else d.cast.clip(pool, d.rng)
+        rise = retimed(rise, d.between(0.9, 1.4))
+        grip += int(np.argmax(rise.joints[:, sk.HEAD, 1] > 0.55))
+        rise = held(rise, grip - int(np.argmax(rise.joints[:, sk.HEAD, 1] > 0.55)))
+        actor, end = d.actor(chain(rise, d.still(d.frames(0.6, 2)))), len(rise) - 6
+    else:
+        grip = d.soon() + 10
+        actor, end = d.bystander(grip + d.frames(2.5, 4), calm=True), grip + 28
+    place, heading = stance(actor, end)
+    away = heading * turn(sign(side) * d.between(0.2, 1.0))
+    spot = (place + flat(actor.joints[grip, sk.CHEST])) / 2 + away * d.between(0.72, 0.85)
+    p = d.attentive(d.on_mark(actor, (spot, -away), grip - 3, walks=0.5), actor)
+    arm = smooth(actor.joints[:, [sk.ELBOWS[side], sk.WRISTS[side]]].mean(1), 2.0)
+    holding = pulse(len(actor), grip, end, 13, 10)
+    low = holding * ease((1.1 - smooth(arm[:, 1], 4.0)) / 0.7)
+    p.bend((0.95, 0, 0), low, hips=0.55)
+    p.shift((0, -0.24, -0.08), low)
+    p.hand(side, arm + solid(away * 0.06), holding)
+    return Scene(actor, p.done(), "help_up", (grip,), cued)
+
+
 def help_up(d: Director) -> Scene:
-    return _helping(d, helps=True)
+    return _lending_a_hand(d) if d.chance(0.35) else _helping(d, helps=True)
 
 
 def helped_up(d: Director) -> Scene:

@@ -145,6 +145,7 @@ class Puppet:
         palm = rot.from_rotvec(np.array([roll, 0.0, 0.0])) @ rot.from_rotvec(np.array([0.0, 0.0, x * cock]))
         pose = [rot.inverse(self.motion.world_rotations[:, collar]) @ top, rot.inverse(top) @ fore, palm + 0 * top]
         # The elbow folds before the shoulder lifts, which keeps the hand close to the body on its way.
+        weight = np.clip(weight, 0, 1)
         shares = np.stack([weight**1.4, 1 - (1 - weight) ** 1.6, weight], axis=1)
         self.blend([shoulder, middle, wrist], np.stack(pose, axis=1).astype(np.float32), shares)
 

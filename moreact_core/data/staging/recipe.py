@@ -16,8 +16,8 @@ from moreact_core.data.library import Library, Meeting
 from moreact_core.data.prepared import SPLITS, Entry, Packed, pack
 from moreact_core.data.staging import real
 from moreact_core.data.staging.director import Director
-from moreact_core.data.staging.floor import Unusable
-from moreact_core.data.staging.scenes import KINDS, story
+from moreact_core.data.staging.floor import Unusable, direction, turn
+from moreact_core.data.staging.scenes import KINDS, ON_THE_WAY, story
 from moreact_core.data.staging.stock import Stock
 from moreact_core.data.staging.styles import random_body
 
@@ -44,6 +44,18 @@ def _sources(path: Path) -> tuple[list[Meeting], dict[str, Stock]]:
     return [real.repaired(meeting) for meeting in library.meetings], {split: Stock(library, split) for split in SPLITS}
 
 
+def _direct(d: Director, kind: str) -> str:
+    """Now and then, set what a user might: a path, or a start anywhere and facing any way."""
+    if kind in ON_THE_WAY and d.chance(0.4 if kind == "watch" else 0.15):
+        d.routed = True
+        return "route"
+    if d.chance(0.14):
+        place = d.between(0.9, 3.5) * turn(d.spread(0.7) if d.chance(0.6) else d.between(-np.pi, np.pi))
+        d.start = (place, -direction(place) * turn(d.spread(0.5) if d.chance(0.6) else d.between(-np.pi, np.pi)))
+        return "start"
+    return ""
+
+
 def _make(order: _Order) -> tuple[Entry, Packed] | None:
     meetings, stocks = _sources(order.library)
     name = f"{order.kind or meetings[order.meeting].name}-{order.split}-{order.number}"
@@ -51,11 +63,12 @@ def _make(order: _Order) -> tuple[Entry, Packed] | None:
     body = random_body(meetings[0].actor.offsets, rng)
     d = Director(rng, stocks[order.split], stocks["train"], body, keyed=rng.random() < _HAND_KEYED)
     if order.kind:
+        given = _direct(d, order.kind) if order.split == "train" else ""
         try:
             actor, reactor, spans, cued = story(d, order.kind, d.pick(_STORY_BEATS) if order.split == "train" else 1)
         except Unusable:
             return None
-        return Entry(name, order.split, spans, staged=True, cued=cued), pack(actor, reactor)
+        return Entry(name, order.split, spans, staged=True, cued=cued, given=given), pack(actor, reactor)
     meeting = meetings[order.meeting]
     if not order.number:
         return Entry(meeting.name, order.split, meeting.spans), pack(meeting.actor, meeting.reactor)

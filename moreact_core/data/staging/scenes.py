@@ -66,6 +66,8 @@ KINDS: dict[str, tuple[Callable[[Director], Scene], float]] = {
     "circle": (travel.circle, 0.7),
 } | {kind: (make, 1.3 if kind in ("wave", "bow") else 0.65) for kind, make in gestures.SCENES.items()}
 
+# What can be done while walking a given path.
+ON_THE_WAY = ("watch", "talk", "argue", "laugh", "cry", "wave", "salute", "shrug", "nod", "point", "clap", "cheer")
 _FOLLOWERS = {"fall": ["get_up", "get_up", "lie"], "lie": ["get_up"], "sit": ["stand_up"]}
 _ONLY_FIRST = ("lie", "get_up", "stand_up", "help_up", "helped_up", "mirror")
 _FIGHT = ["duck", "dodge", "block", "hit", "stagger", "fall", "fall", "punch", "kick", "spar", "step_back", "run_away"]
@@ -122,7 +124,7 @@ def story(d: Director, kind: str, beats: int) -> tuple[Motion, Motion, tuple[Spa
         end = min(len(actor), max((*last.peaks, last.start + 10)) + d.frames(1.5, 3.5) + 20 * (last.kind in _FOLLOWERS))
         (place, heading), here = stance(actor, end - 1), stance(reactor, end - 1)
         posture = next((span.label for span in spans[::-1] if span.kind != "lie"), "")
-        then = replace(d, start=((here[0] - place) / heading, here[1] / heading), after=posture)
+        then = replace(d, routed=False, start=((here[0] - place) / heading, here[1] / heading), after=posture)
         try:
             beat = draw(then, _next_kind(d, last.kind), tries=4)
             first, second = (carry(m, stance(beat.actor, 0), (place, heading)) for m in (beat.actor, beat.reactor))

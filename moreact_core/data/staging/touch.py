@@ -76,7 +76,7 @@ def _greet(d: Director, how: Greeting) -> Scene:
     else:
         frame = d.soon() + d.frames(0.2, 1.2)
         event = Event(frame, sk.WRISTS[d.side(how.right)], frame + d.frames(0.8, 1.6))
-        actor = d.bystander(event.end + d.frames(0.8, 3), calm=True)
+        actor = d.bystander(event.end + d.frames(0.8, 3), calm=d.chance(0.6))
     frames, frame, x = len(actor), event.frame, sign(event.side)
     places, headings = track(actor)
     middle = (frame + event.end) // 2

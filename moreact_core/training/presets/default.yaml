@@ -4,9 +4,9 @@ fit:
   steps: 40000
   batch: 256
   optimizer: muon
-  learning_rate: 1.5e-3
+  learning_rate: 1.0e-3
   betas: [0.9, 0.99]
-  weight_decay: 0.03
+  weight_decay: 0.1
   warm_up: 0.02
   decay: linear
   decay_share: 0.7
