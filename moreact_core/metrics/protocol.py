@@ -14,12 +14,14 @@ from moreact_core.data.prepared import Prepared
 from moreact_core.data.text_tables import text_table
 from moreact_core.data.windows import Cut
 from moreact_core.errors import MoReactError
+from moreact_core.generate.folder import load, read_config
 from moreact_core.metrics.distribution import summary
 from moreact_core.metrics.evaluators import Evaluator, Protocol, Source, check_fits, load_evaluator
+from moreact_core.metrics.physical import physical_measures
 from moreact_core.metrics.saved import Saved
 from moreact_core.metrics.score_tables import FORMAT_VERSION, REAL
 from moreact_core.models.devices import pick_device, seeded
-from moreact_core.models.pairs import Pairs
+from moreact_core.models.pairs import ACTOR, REACTOR, Pairs
 from moreact_core.models.research_folder import GENERATORS, Card
 
 
@@ -34,8 +36,27 @@ def check_frames(made: int, read: int, model: Path | str) -> None:
         )
 
 
+def _reacting(folder: Path, data: Prepared) -> Source:
+    """A `default` model, which takes one actor at a time."""
+    model = load(folder)
+
+    def source(cut: Cut) -> Pairs:
+        device, made = cut.caption.device, []
+        for index, caption in enumerate(cut.caption.tolist()):
+            actor = cut.motions(cut.pairs, index, data.fps)[ACTOR]
+            reactor = model.react(actor, data.texts[caption], int(torch.randint(2**31, (), device=device)))
+            padded = reactor.at(np.arange(cut.pairs.mask.shape[1]))
+            made.append(Pairs.of(padded, padded, device))
+        joints, rotations = (torch.cat([pairs[part][:, REACTOR] for pairs in made]) for part in range(2))
+        return cut.pairs.with_reactor(joints, rotations)
+
+    return source
+
+
 def model_source(folder: Path, evaluator: Evaluator, sampling: dict[str, Any] | None = None) -> Source:
     """`sampling` replaces some of the model's settings."""
+    if read_config(folder)["family"] == "default":
+        return _reacting(folder, evaluator.data)
     card = Card.read(folder, GENERATORS, sampling)
     check_fits(card, evaluator.data, folder)
     check_frames(card.settings.frames, evaluator.windows.frames, folder)
@@ -47,7 +68,11 @@ def model_source(folder: Path, evaluator: Evaluator, sampling: dict[str, Any] | 
 
 
 def physical(cuts: Sequence[Cut], made: Sequence[Pairs], fps: float) -> dict[str, float]:
-    return {}
+    return physical_measures(
+        (*cut.motions(pairs, index, fps), cut.motions(cut.pairs._replace(mask=pairs.mask), index, fps)[REACTOR])
+        for cut, pairs in zip(cuts, made, strict=True)
+        for index in range(len(pairs.mask))
+    )
 
 
 def reference(evaluator: Evaluator, repeat: int) -> np.ndarray:

@@ -1,10 +1,10 @@
 """The evaluators' results as Markdown and JSON."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any
 
+from moreact_core.metrics.markdown import literal, markdown_table
 from moreact_core.motion.saving import atomic
 
 FORMAT_VERSION = 1
@@ -21,10 +21,6 @@ _COLUMNS = {
 }
 
 
-def _literal(text: str) -> str:
-    return re.sub(r"([\\`*_|<>\[\]&])", r"\\\1", " ".join(text.split()))
-
-
 def _cell(value: Any) -> str:
     if isinstance(value, dict):
         return f"{value['mean']:.3f} ± {value['interval']:.3f}"
@@ -34,9 +30,8 @@ def _cell(value: Any) -> str:
 def _table(rows: list[dict[str, Any]], columns: list[tuple[str, str, str]]) -> str:
     """Each column is a part of the row, a key in it, and a heading."""
     columns = [(part, key, title) for part, key, title in columns if any(key in row.get(part, {}) for row in rows)]
-    lines = [["Method", *(title for *_, title in columns)], ["---"] * (len(columns) + 1)]
-    lines += [[_literal(row["name"]), *(_cell(row.get(part, {}).get(key)) for part, key, _ in columns)] for row in rows]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    cells = [[row["name"], *(_cell(row.get(part, {}).get(key)) for part, key, _ in columns)] for row in rows]
+    return markdown_table(["Method", *(title for *_, title in columns)], cells)
 
 
 def as_markdown(result: dict[str, Any]) -> str:
@@ -50,7 +45,7 @@ def as_markdown(result: dict[str, Any]) -> str:
     ]
     measures = dict.fromkeys(key for row in rows for key in row["physical"])
     parts = [
-        f"# {_literal(result['title'])}",
+        f"# {literal(result['title'])}",
         f"{result['windows']} test windows of up to {result['frames']} frames, "
         f"{result['protocol']['repeats']} repeats, ± 95% intervals. Scored by {origin} {judge}.",
     ]

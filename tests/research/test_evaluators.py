@@ -11,6 +11,7 @@ from pytest import approx
 
 from moreact_core import MoReactError
 from moreact_core.data.prepared import Prepared
+from moreact_core.generate.folder import SHIPPED
 from moreact_core.metrics import distribution, interclip, stgcn
 from moreact_core.metrics.evaluators import Protocol
 from moreact_core.metrics.protocol import evaluate
@@ -106,6 +107,7 @@ def test_the_real_pairs_score_as_real_when_saved_as_outputs(prepared, trained, t
     real, saved = (row["scores"] for row in result["rows"])
     for key in real:
         assert saved[key]["mean"] == approx(real[key]["mean"], rel=0.01)
+    assert result["rows"][1]["physical"]["spacing_error"] < (0.05 if form == "features" else 1e-3)  # two floors
     result["rows"][1]["name"] = "a|b"
     assert r"| a\|b |" in as_markdown(result)
     next(tmp_path.glob("8.*")).unlink()
@@ -113,9 +115,17 @@ def test_the_real_pairs_score_as_real_when_saved_as_outputs(prepared, trained, t
         evaluate(prepared, trained("interclip"), None, tmp_path, protocol=Protocol(**PROTOCOL))
 
 
-def test_too_few_windows_for_the_protocol(prepared, trained):
+def test_too_few_windows_for_the_protocol(prepared, trained, moreact):
     with pytest.raises(MoReactError, match="more than 300"):
-        evaluate(prepared, trained("interclip"), trained("paper"))
+        moreact("eval", "--data", prepared, "--evaluator", trained("interclip"), "--model", trained("paper"))
+
+
+@pytest.mark.skipif(not SHIPPED.is_dir(), reason="needs the shipped model")
+def test_the_default_model_is_scored_by_the_same_protocol(prepared, trained):
+    protocol = Protocol(repeats=1, batch=4, diversity_pairs=3, multimodal_captions=0)
+    real, default = evaluate(prepared, trained("interclip"), SHIPPED, protocol=protocol)["rows"]
+    assert default["scores"].keys() == real["scores"].keys()
+    assert default["physical"]["spacing_error"] > real["physical"]["spacing_error"] == 0
 
 
 def shrunk(table, tiny, folder):

@@ -156,6 +156,12 @@ def test_a_trained_folder_reacts_at_any_length_rate_and_place(trained, preset):
     assert len(model.react(actor[:1], "ducks")) == 1
 
 
+def test_generate_takes_a_trained_folder_and_a_datasets_file(trained, interhuman, moreact, tmp_path):
+    actor, out = interhuman / "motions_processed" / "person1" / "1.npy", tmp_path / "reaction.bvh"
+    moreact("generate", actor, "--text", "shakes hands", "--model", trained("paper"), "--out", out)
+    assert f"Frames: {len(np.load(actor))}" in out.read_text()
+
+
 def test_what_a_research_model_refuses(trained, tmp_path):
     with pytest.raises(MoReactError, match="no control for start"):
         load_research_model(trained("paper")).react(punches(), "ducks", controls=Controls(start=Start(0, 1)))
