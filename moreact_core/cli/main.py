@@ -7,6 +7,7 @@ import typer
 
 from moreact_core.cli import generate, prepare, table, train
 from moreact_core.cli.build_addon import build_addon
+from moreact_core.cli.eval import evaluate
 from moreact_core.errors import MoReactError
 
 # Top-level modules by the extra that installs them.
@@ -27,6 +28,7 @@ app.command()(generate.generate)
 app.command()(generate.demo)
 app.add_typer(prepare.app, name="prepare")
 app.command()(train.train)
+app.command("eval")(evaluate)
 app.command()(table.table)
 app.command()(table.noise_figure)
 app.command()(build_addon)

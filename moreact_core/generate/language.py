@@ -14,7 +14,6 @@ _ENGLISH = re.compile(
     "the|and|with|them|their|they|him|his|she|from|back|away|up|down|does|says|gets|while|when|other|out|you|like"
 )
 _SHARED = re.compile("[a-z]|an|as|at|am|die|do|hand|he|her|in|is|me|no|of|on|so|to|was|den|hat|for|man|pie|sin|con")
-_STRANGE_WORDS = 3  # this many, with no English word among them, are not all typos
 
 
 @cache
@@ -37,4 +36,4 @@ def is_foreign(text: str, tokenizer: Tokenizer) -> bool:
     listed = [word for word in latin if word in _foreign_words()]
     english = sum(_in_vocabulary(word, tokenizer) for word in latin if word not in listed)
     foreign = len(listed) + len(words) - len(latin)
-    return foreign > english or (not english and len(words) >= _STRANGE_WORDS)
+    return foreign > english

@@ -1,0 +1,59 @@
+"""`moreact eval`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from moreact_core.cli.progress import track
+from moreact_core.cli.train import Data
+from moreact_core.errors import MoReactError
+
+
+def evaluate(
+    data: Data,
+    model: Annotated[Path | None, typer.Option(help="A model folder. Otherwise the shipped model.")] = None,
+    out: Annotated[Path | None, typer.Option(help="A new folder for results.json and results.md.")] = None,
+    split: Annotated[str, typer.Option(help="test, or val while tuning.")] = "test",
+    limit: Annotated[int | None, typer.Option(min=1, help="At most this many cases of each kind.")] = None,
+    jobs: Annotated[int, typer.Option(min=1, help="Processes that share the kinds.")] = 1,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    controls: Annotated[bool, typer.Option("--controls", help="Measure the controls instead.")] = False,
+    longest: Annotated[
+        float, typer.Option(min=1, max=600, help="With --controls: the longest take, in seconds.")
+    ] = 600,
+    evaluator: Annotated[
+        Path | None,
+        typer.Option(help="Run the paper's protocol with InterGen's interclip.ckpt or a trained evaluator."),
+    ] = None,
+    saved: Annotated[Path | None, typer.Option(help="With --evaluator: another method's saved outputs.")] = None,
+    repeats: Annotated[int, typer.Option(min=1, help="With --evaluator: how often the protocol is repeated.")] = 20,
+) -> None:
+    """Measure a model on the held-out pairs of a prepared folder."""
+    from contextlib import nullcontext
+
+    from moreact_core.data.prepared import new_folder
+    from moreact_core.metrics import quality, quality_tables, score_tables
+
+    if evaluator and (controls or limit or split != "test"):
+        raise MoReactError("--evaluator scores the whole test split; leave out --controls, --limit and --split.")
+    if saved and not evaluator:
+        raise MoReactError("--saved outputs are scored by the paper's protocol; name an --evaluator too.")
+    with new_folder(out) if out else nullcontext() as folder:
+        if evaluator:
+            from moreact_core.metrics import protocol
+
+            result = protocol.evaluate(data, evaluator, model, saved, repeats, seed)
+            page = score_tables.as_markdown(result)
+        elif controls:
+            from moreact_core.metrics.controls import evaluate_controls
+
+            result = evaluate_controls(data, model, split, limit, seed, longest, track)
+            page = quality_tables.controls_markdown(result)
+        else:
+            result = quality.evaluate(data, model, split, limit, jobs, seed, track)
+            page = quality_tables.quality_markdown(result)
+        if folder:
+            score_tables.write_json(folder / "results.json", result)
+            score_tables.write_text(folder / "results.md", page)
+    typer.echo(page)

@@ -1,0 +1,116 @@
+import csv
+import re
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from safetensors.numpy import save_file
+
+from moreact_core import MoReactError, data
+from moreact_core.data.captions import caption_table, examples, reworded
+from moreact_core.data.captions.expand import expand
+from moreact_core.generate.language import is_foreign
+from moreact_core.generate.prompts import INDEX_ROWS, Repertoire, build_index
+from moreact_core.generate.text import TextEncoder, normalise
+from moreact_core.metrics.judges import JUDGES
+
+TABLE = caption_table()
+KINDS = {label.partition("+")[0] for label in TABLE["train"]}
+SAMPLES = {
+    split: {name: [text.strip() for text in listed.split(";")] for name, listed in lists.items()}
+    for split, lists in tomllib.loads(Path(__file__).with_name("prompt_samples.toml").read_text("utf-8")).items()
+}
+
+
+def wordings(split):
+    return {text for texts in TABLE[split].values() for text in texts}
+
+
+def test_splits_share_no_wording():
+    train, val, test = ({normalise(text) for text in wordings(split)} for split in ("train", "val", "test"))
+    assert 16_000 <= len(wordings("train")) <= 20_000
+    assert not train & val and not train & test and not val & test
+
+
+def test_the_table_is_repeatable_and_free_of_template_marks():
+    assert caption_table() == TABLE
+    assert not [text for text in wordings("train") if re.search(r"[()|~@%{}]|  ", text)]
+
+
+def test_every_kind_has_an_example_a_judge_and_both_styles_of_test():
+    assert set(examples()) == KINDS == set(JUDGES)
+    free = reworded()
+    assert all({text in free for text in texts} == {True, False} for texts in TABLE["test"].values())
+
+
+def test_details_mix_their_own_wordings_with_general_ones_that_promise_no_side():
+    general, left = set(TABLE["train"]["dodge"]), TABLE["train"]["dodge+left"]
+    assert general < set(left) and np.mean([text in general for text in left]) == pytest.approx(0.5, abs=0.05)
+    for kind in ("dodge", "punch", "kick", "wave", "walk_beside"):
+        assert not [text for text in TABLE["train"][kind] if re.search(r"\bleft\b|\bright\b(?! away| back)", text)]
+
+
+def test_verbs_agree():
+    made = expand("test", "(cry|punch) and ~be sad; high five; not move", "", "as it stands")
+    assert {"cries and is sad", "punches and is sad", "crying and being sad", "high fives", "does not move"} < set(made)
+
+
+def test_annotations_cover_both_roles_with_known_labels():
+    with (Path(data.__file__).parent / "annotations" / "pairs.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    splits = {(row["reactor"], row["actor"]): row["split"] for row in rows}
+    assert len(splits) == 2 * 57 and all(splits[actor, reactor] == split for (reactor, actor), split in splits.items())
+    assert {row["label"] for row in rows} <= set(TABLE["train"])
+
+
+@pytest.fixture(scope="module")
+def encoder():
+    return TextEncoder()
+
+
+@pytest.fixture(scope="module")
+def index(encoder):
+    texts, labels = zip(*[(text, kind) for kind in sorted(KINDS) for text in TABLE["train"][kind][::3]], strict=True)
+    return build_index(encoder.encode(texts), labels, examples())
+
+
+def test_an_unfamiliar_prompt_names_what_the_model_can_do(index, encoder):
+    repertoire = Repertoire(index, encoder)
+    notes = [repertoire.note(text, encoder.vector(text)) for text in SAMPLES["val"]["unknown"]]
+    assert np.mean([note is not None for note in notes]) > 0.6
+    assert all(sum(f'"{example}"' in note for example in examples().values()) == 3 for note in notes if note)
+    assert repertoire.note("ducks under the punch", encoder.vector("ducks under the punch")) is None
+    assert sum(array.nbytes for array in index.values()) < 1.5e6
+
+
+@pytest.mark.parametrize("text", SAMPLES["val"]["foreign"])
+def test_another_language_is_refused(index, encoder, text):
+    with pytest.raises(MoReactError, match="only English"):
+        Repertoire(index, encoder).note(text, encoder.vector(text))
+
+
+def test_english_with_names_typos_and_loanwords_is_not(encoder):
+    english = [*SAMPLES["val"]["english"], *SAMPLES["test"]["english"], *wordings("val"), *wordings("train")]
+    assert not [text for text in english if is_foreign(text, encoder.tokenizer)]
+
+
+def test_a_studios_own_captions_are_known_in_their_language(encoder):
+    texts = ["juggles three balls", "se agacha bajo el golpe"]
+    repertoire = Repertoire(build_index(encoder.encode(texts), texts, {text: text for text in texts}), encoder)
+    assert [repertoire.note(text, encoder.vector(text)) for text in texts] == [None, None]
+    assert "juggles three balls" in repertoire.note("shakes hands", encoder.vector("shakes hands"))
+
+
+def test_the_index_stays_small_with_a_label_for_every_caption():
+    labels = [str(number) for number in range(INDEX_ROWS + 500)]
+    vectors = np.random.default_rng(0).normal(size=(len(labels), 384))
+    assert len(build_index(vectors, labels, {label: label for label in labels})["vectors"]) == INDEX_ROWS
+
+
+def test_a_missing_or_newer_index_is_refused(index, encoder, tmp_path):
+    with pytest.raises(MoReactError, match="missing or damaged"):
+        Repertoire.load(tmp_path / "index", encoder)
+    save_file(index | {"format_version": np.array([99])}, tmp_path / "index")
+    with pytest.raises(MoReactError, match="newer"):
+        Repertoire.load(tmp_path / "index", encoder)
