@@ -104,9 +104,9 @@ def _warm() -> None:
         client.worker()
 
 
-def warm_up() -> None:
+def warm_up(again: bool = False) -> None:
     """Start the worker when the panel is first seen, so that the model has loaded by the first click."""
-    if not status.warmed:
+    if (again or not status.warmed) and not busy():
         status.warmed = True
         bpy.app.timers.register(_warm)
 

@@ -51,9 +51,10 @@ class MOREACT_MT_examples(bpy.types.Menu):
     bl_label = "Example prompts"
 
     def draw(self, context: bpy.types.Context) -> None:
+        jobs.warm_up(again=True)  # the preferences may name another model by now
         examples = client.running.examples if client.running else []
         if not examples:
-            self.layout.label(text="The model has not loaded yet.")
+            self.layout.label(text="The model is loading; try again in a moment.")
         columns = self.layout.column_flow(columns=1 + len(examples) // 20)
         for example in examples:
             columns.operator("moreact.use_example", text=example, translate=False).prompt = example

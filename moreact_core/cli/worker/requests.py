@@ -1,5 +1,7 @@
 """What the add-on can ask of the worker."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from moreact_core.cli.worker.armature import Armature
@@ -8,14 +10,17 @@ from moreact_core.cli.worker.new_rig import new_rig
 from moreact_core.cli.worker.pins import fade_in, with_pins
 from moreact_core.cli.worker.target import Target
 from moreact_core.errors import MoReactError
+from moreact_core.generate.controls import Controls
 from moreact_core.generate.model import Model, Progress
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.motion import Motion
+from moreact_core.motion.rig import BoneMap, Rig
 from moreact_core.motion.to_rig import rig_size, to_rig
 from moreact_core.wire import Message
 
 _COMPANY = (0.5, 2.0)  # the reactor's height over the actor's, beyond which they are surely in different units
 _PATH_POINTS_PER_SECOND = 10
+_HELD = 0.03  # metres
 
 
 def map_bones(request: Message) -> Message:
@@ -26,7 +31,19 @@ def map_bones(request: Message) -> Message:
         return {"bones": {}, "notes": [str(error)]}
 
 
-def _take(motion: Motion, target: Target, actor: Motion | None, order: Message) -> Message:
+def _short_arms(motion: Motion, posed: Rig, bone_map: BoneMap, controls: Controls) -> Iterator[str]:
+    for hold in controls.holds:
+        joint, frames = f"{hold.hand}_wrist", slice(hold.start, hold.end)
+        wrist = motion.space.to_core(posed.heads[frames, posed.names.index(bone_map[joint])])
+        gaps = np.linalg.norm(wrist - motion.joints[frames, sk.JOINT_NAMES.index(joint)], axis=-1)
+        if gaps.max() > _HELD * motion.size:
+            yield (
+                f"On this rig the {hold.hand} hand is {gaps.max():.2f} m short of its hold on frame "
+                f"{controls.first_frame + hold.start + gaps.argmax()}; move the start or the path nearer."
+            )
+
+
+def _take(motion: Motion, target: Target, actor: Motion | None, order: Message, controls: Controls) -> Message:
     bone_map = target.body.bone_map
     with target.body.blamed():
         posed = to_rig(motion, target.rig, bone_map, actor)
@@ -41,7 +58,7 @@ def _take(motion: Motion, target: Target, actor: Motion | None, order: Message) 
     return {
         "channels": channels,
         "above": target.above,
-        "notes": list(motion.notes),
+        "notes": [*motion.notes, *_short_arms(motion, posed, bone_map, controls)],
         "height": rig_size(target.rig, bone_map, motion.space) * sk.REST_HEIGHT / motion.space.metres_per_unit,
         "path": {
             "frames": [first + frame for frame in frames],
@@ -87,5 +104,5 @@ def react(request: Message, model: Model, progress: Progress) -> Message:
             target, lengths = new_rig(motion)
             made = {"bones": target.bones, "parents": target.parents, "rest": target.rest, "lengths": lengths}
             made |= {"placement": target.basis[0], "scale": motion.size / motion.space.metres_per_unit}
-        takes.append(_take(motion, target, actor if in_scale else None, order) | {"seed": seed})
+        takes.append(_take(motion, target, actor if in_scale else None, order, controls) | {"seed": seed})
     return {"takes": takes, "new_rig": made, "notes": notes}

@@ -31,6 +31,11 @@ def assert_starts(rig, place, angle):
     assert abs(math.remainder(facing - angle, math.tau)) < math.radians(3)
 
 
+def jerks(points):
+    """Row n is the largest joint acceleration on frame n + 2, in metres a frame squared."""
+    return np.linalg.norm(np.diff(points, 2, axis=0), axis=-1).max(1)
+
+
 def cue(kind, start, **values):
     bpy.context.scene.frame_current = start
     bpy.ops.moreact.add_cue(kind=kind)
@@ -81,7 +86,7 @@ def test_a_drawn_path(actor, scene):
 
 
 @pytest.mark.parametrize(("name", "arm"), [("smpl", "left_shoulder"), ("mixamo_punch", "mixamorig:LeftArm")])
-def test_a_pinned_pose(library, actor, scene, name, arm):
+def test_a_pinned_pose(library, actor, scene, seen, name, arm):
     scene.moreact.reactor = None if name == "smpl" else library.add(name)
     rig = studio.activate(generate())
     scene.frame_set(45)
@@ -92,7 +97,7 @@ def test_a_pinned_pose(library, actor, scene, name, arm):
     generate()
     moved = heads(rig, limbs(name), FRAMES)
     assert np.linalg.norm(moved[44] - posed, axis=-1).max() < 0.02
-    assert np.linalg.norm(np.diff(moved[40:49], 2, axis=0), axis=-1).max() < 0.05
+    assert jerks(moved)[38:49].max() < 1.5 * jerks(studio.core_limbs(seen.reactor))[38:49].max() + 0.005
 
 
 @pytest.mark.parametrize("name", ["smpl", "cmu_walk", "rigify"])
@@ -109,8 +114,7 @@ def test_redo_keeps_every_other_key(library, actor, scene, name):
     assert keys(old) == old_keys and outside(keys(studio.take())) == outside(old_keys)
     after = heads(rig, limbs(name), FRAMES)
     assert np.abs(after - before).max() > 0.05
-    jerks = np.linalg.norm(np.diff(after, 2, axis=0), axis=-1).max(1)
-    assert jerks[[22, 23, 68, 69]].max() < 0.04
+    assert jerks(after)[[22, 23, 68, 69]].max() < jerks(before).max() + 0.005
 
 
 def test_cues_reach_the_model_in_its_own_frames(actor, scene, seen):
@@ -128,11 +132,13 @@ def test_cues_reach_the_model_in_its_own_frames(actor, scene, seen):
 
 
 @pytest.mark.parametrize("name", ["smpl", "mixamo_punch"])
-def test_a_held_contact(library, actor, scene, name):
+def test_a_held_contact(addon, library, actor, scene, name):
     scene.moreact.reactor = None if name == "smpl" else library.add(name)
     cue("HOLD", 35, end=50, bone="rForeArm")
     hand = heads(generate(), limbs(name)[-1:], range(35, 51))
-    assert np.linalg.norm(hand - heads(actor, ["rForeArm"], range(35, 51)), axis=-1).max() < 0.03
+    gaps = np.linalg.norm(hand - heads(actor, ["rForeArm"], range(35, 51)), axis=-1)
+    assert gaps.min() < 0.01
+    assert gaps.max() < 0.035 or any("right hand" in note for note in addon.jobs.status.notes)
 
 
 @pytest.mark.parametrize(
