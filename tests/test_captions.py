@@ -5,11 +5,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save_file
 
-from moreact_core import MoReactError, data
+from moreact_core import MoReactError, Motion, data
 from moreact_core.data.captions import caption_table, examples, reworded
 from moreact_core.data.captions.expand import expand
+from moreact_core.data.encode_text import encode_captions
+from moreact_core.data.prepared import Entry, Prepared, Span, pack, write_pairs
+from moreact_core.data.repertoire import write_repertoire
+from moreact_core.generate.folder import PROMPT_INDEX
 from moreact_core.generate.language import is_foreign
 from moreact_core.generate.prompts import INDEX_ROWS, Repertoire, build_index
 from moreact_core.generate.text import TextEncoder, normalise
@@ -69,10 +73,20 @@ def encoder():
     return TextEncoder()
 
 
+def trained_on(folder, table, base=None):
+    """The index and the examples of a model trained on one pair for each label."""
+    person = Motion(np.tile(np.eye(3), (1, 22, 1, 1)), np.zeros((1, 3)), 20)
+    pairs = [(Entry(label, "train", (Span(0, 1, label),)), pack(person, person)) for label in table]
+    write_pairs(folder, pairs, {"train": table}, 20)
+    encode_captions(folder, {"train": table})
+    return folder / PROMPT_INDEX, write_repertoire(folder, Prepared(folder), base)
+
+
 @pytest.fixture(scope="module")
-def index(encoder):
-    texts, labels = zip(*[(text, kind) for kind in sorted(KINDS) for text in TABLE["train"][kind][::3]], strict=True)
-    return build_index(encoder.encode(texts), labels, examples())
+def index(tmp_path_factory):
+    path, shown = trained_on(tmp_path_factory.mktemp("model"), {kind: TABLE["train"][kind][::4] for kind in KINDS})
+    assert shown == list(examples().values())
+    return path
 
 
 def test_an_unfamiliar_prompt_names_what_the_model_can_do(index, encoder):
@@ -81,7 +95,7 @@ def test_an_unfamiliar_prompt_names_what_the_model_can_do(index, encoder):
     assert np.mean([note is not None for note in notes]) > 0.6
     assert all(sum(f'"{example}"' in note for example in examples().values()) == 3 for note in notes if note)
     assert repertoire.note("ducks under the punch", encoder.vector("ducks under the punch")) is None
-    assert sum(array.nbytes for array in index.values()) < 1.5e6
+    assert index.stat().st_size < 1.5e6
 
 
 @pytest.mark.parametrize("text", SAMPLES["val"]["foreign"])
@@ -95,22 +109,23 @@ def test_english_with_names_typos_and_loanwords_is_not(encoder):
     assert not [text for text in english if is_foreign(text, encoder.tokenizer)]
 
 
-def test_a_studios_own_captions_are_known_in_their_language(encoder):
-    texts = ["juggles three balls", "se agacha bajo el golpe"]
-    repertoire = Repertoire(build_index(encoder.encode(texts), texts, {text: text for text in texts}), encoder)
-    assert [repertoire.note(text, encoder.vector(text)) for text in texts] == [None, None]
-    assert "juggles three balls" in repertoire.note("shakes hands", encoder.vector("shakes hands"))
+def test_fine_tuning_adds_a_studios_captions_in_their_language(index, encoder, tmp_path):
+    texts = ["knits a woollen scarf", "se agacha bajo el golpe"]
+    path, shown = trained_on(tmp_path, {f"own+{n}": [text] for n, text in enumerate(texts)}, index.parent)
+    repertoire = Repertoire(path, encoder)
+    assert [repertoire.note(text, encoder.vector(text)) for text in (*texts, "shakes hands")] == [None] * 3
+    assert shown == texts + list(examples().values())
 
 
 def test_the_index_stays_small_with_a_label_for_every_caption():
     labels = [str(number) for number in range(INDEX_ROWS + 500)]
     vectors = np.random.default_rng(0).normal(size=(len(labels), 384))
-    assert len(build_index(vectors, labels, {label: label for label in labels})["vectors"]) == INDEX_ROWS
+    assert len(build_index(vectors, labels)["vectors"]) == INDEX_ROWS
 
 
 def test_a_missing_or_newer_index_is_refused(index, encoder, tmp_path):
     with pytest.raises(MoReactError, match="missing or damaged"):
-        Repertoire.load(tmp_path / "index", encoder)
-    save_file(index | {"format_version": np.array([99])}, tmp_path / "index")
+        Repertoire(tmp_path / "index", encoder)
+    save_file(load_file(index) | {"format_version": np.array([99])}, tmp_path / "index")
     with pytest.raises(MoReactError, match="newer"):
-        Repertoire.load(tmp_path / "index", encoder)
+        Repertoire(tmp_path / "index", encoder)

@@ -12,9 +12,10 @@ from moreact_core.generate import features as ft
 from moreact_core.generate.clean_up import cleaned, decode, make_room
 from moreact_core.generate.controls import Controls
 from moreact_core.generate.enforce import enforced
-from moreact_core.generate.folder import CONFIG, Sampling
+from moreact_core.generate.folder import CONFIG, PROMPT_INDEX, Sampling
 from moreact_core.generate.known import Clock, known_values
 from moreact_core.generate.model import Progress
+from moreact_core.generate.prompts import Repertoire
 from moreact_core.generate.runtime import StageRunner
 from moreact_core.generate.targets import checked
 from moreact_core.generate.text import TextEncoder
@@ -34,6 +35,7 @@ class DefaultModel:
         )
         self.body = StageRunner(folder, "body", how.body_steps, how.body_guidance, how.guided_steps)
         self.encoder = TextEncoder()
+        self.repertoire = Repertoire(folder / PROMPT_INDEX, self.encoder)
 
     def react(
         self,
@@ -47,7 +49,7 @@ class DefaultModel:
         controls = checked(controls or Controls(), actor, seed)
         prompts = [text, *(prompt.text for prompt in controls.prompts)]
         texts = self.encoder.encode(prompts)
-        notes: list[str] = []
+        notes = [note for note in dict.fromkeys(map(self.repertoire.note, prompts, texts)) if note]
 
         size, clock = actor.size * controls.size, Clock.of(actor, controls)
         partner, *others = (clock.convert(person, size) for person in (actor, *controls.avoid))

@@ -1,7 +1,7 @@
 """Tell the user when a prompt is beyond what a model learned. This never chooses the motion."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -32,13 +32,9 @@ def _spread(vectors: Array, count: int) -> list[int]:
     return chosen
 
 
-def build_index(vectors: Array, labels: Sequence[str], examples: Mapping[str, str]) -> dict[str, Array]:
-    """Arrays for a safetensors file, from the training wordings' (N, 384) vectors and the label of each.
-
-    `examples` gives the wording to suggest for each label, or for its kind.
-    """
-    wordings = [examples.get(label) or examples[label.partition("+")[0]] for label in labels]
-    names, owners = np.unique(wordings, return_inverse=True)
+def build_index(vectors: Array, examples: Sequence[str]) -> dict[str, Array]:
+    """Arrays for a safetensors file, from the (N, 384) training vectors and the prompt to suggest for each."""
+    names, owners = np.unique(np.array(examples), return_inverse=True)
     vectors = np.asarray(vectors, dtype=np.float32)
     rows: list[int] = []
     for owner in range(len(names)):
@@ -55,22 +51,24 @@ def build_index(vectors: Array, labels: Sequence[str], examples: Mapping[str, st
     }
 
 
+def read_index(path: Path) -> tuple[Array, list[str]]:
+    """Unit vectors, and the prompt to suggest for each."""
+    try:
+        index = load_file(path)
+        if index["format_version"][0] > INDEX_VERSION:
+            raise MoReactError(f"{path} is from a newer MoReact; upgrade to use it.")
+        names = json.loads(index["examples"].tobytes())
+        return rot.unit(index["vectors"].astype(np.float32)), [names[owner] for owner in index["owners"]]
+    except (OSError, SafetensorError, KeyError, ValueError, IndexError) as error:
+        raise MoReactError(f"{path} is missing or damaged; copy the model folder again.") from error
+
+
 class Repertoire:
     """What a model's training captions covered."""
 
-    def __init__(self, index: Mapping[str, Array], encoder: TextEncoder) -> None:
-        if index["format_version"][0] > INDEX_VERSION:
-            raise MoReactError("The model's prompt index is from a newer MoReact; upgrade to use it.")
-        self._vectors = rot.unit(index["vectors"].astype(np.float32))
-        self._examples = np.array(json.loads(index["examples"].tobytes()))[index["owners"]]
+    def __init__(self, index: Path, encoder: TextEncoder) -> None:
+        self._vectors, self._examples = read_index(index)
         self._tokenizer = encoder.tokenizer
-
-    @classmethod
-    def load(cls, path: Path, encoder: TextEncoder) -> "Repertoire":
-        try:
-            return cls(load_file(path), encoder)
-        except (OSError, SafetensorError, KeyError, ValueError, IndexError) as error:
-            raise MoReactError(f"{path} is missing or damaged; copy the model folder again.") from error
 
     def note(self, text: str, vector: Array) -> str | None:
         """What to tell the user about `text`, whose vector is given. Refuses a prompt in another language."""
@@ -80,7 +78,7 @@ class Repertoire:
             raise MoReactError(f'The model knows only English, and "{quoted}" seems not to be; write it in English.')
         if cosines.max() >= FAMILIAR:
             return None
-        nearest = list(dict.fromkeys(self._examples[np.argsort(-cosines)].tolist()))[:_SUGGESTIONS]
+        nearest = list(dict.fromkeys(self._examples[row] for row in np.argsort(-cosines)))[:_SUGGESTIONS]
         listed = ", ".join(f'"{example}"' for example in nearest)
         return (
             f'"{quoted}" is far from the English prompts that the model learned, so the result may not match it. '

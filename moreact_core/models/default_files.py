@@ -6,18 +6,16 @@ import warnings
 from dataclasses import asdict
 from pathlib import Path
 
-import numpy as np
 import onnx
 import torch
 from safetensors import SafetensorError
-from safetensors import numpy as numpy_tensors
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
-from moreact_core.data.encode_text import TEXT_FILE
 from moreact_core.data.prepared import Prepared
+from moreact_core.data.repertoire import write_repertoire
 from moreact_core.errors import MoReactError
-from moreact_core.generate.folder import CONFIG, FORMAT_VERSION, PROMPT_INDEX, Sampling, read_config
+from moreact_core.generate.folder import CONFIG, FORMAT_VERSION, Sampling, read_config
 from moreact_core.generate.text import TEXT_WIDTH
 from moreact_core.models.default import Network
 
@@ -85,10 +83,13 @@ def write_weights(folder: Path, stage: str, network: Network) -> None:
     (folder / f"{stage}.safetensors").write_bytes(save(halves))
 
 
-def write_stage(folder: Path, stage: str, network: Network, sampling: Sampling, data: Prepared) -> None:
+def write_stage(
+    folder: Path, stage: str, network: Network, sampling: Sampling, data: Prepared, base: Path | None = None
+) -> None:
     write_weights(folder, stage, network)
     write_graphs(folder, stage, network)
     config = {"format_version": FORMAT_VERSION, "family": "default", "sampling": asdict(sampling)}
+    config["examples"] = write_repertoire(folder, data, base)
     (folder / CONFIG).write_text(json.dumps(config, indent=1) + "\n", encoding="utf-8")
 
 

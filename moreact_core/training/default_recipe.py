@@ -80,6 +80,7 @@ class DefaultStage(Stage):
     def __init__(self, settings: Settings, name: str, data: Prepared, device: torch.device) -> None:
         super().__init__()
         self.settings, self.name, self.data = settings, name, data
+        self.base: Path | None = None  # the model that is being fine-tuned
         self.network = Network(getattr(settings, name), ft.CHANNELS[name], ft.CONTEXT[name])
         self.source = WindowSource(data, device, whole_body=name == "body")
         self.samples = len(self.source.pairs["train"])
@@ -155,10 +156,11 @@ class DefaultStage(Stage):
             return {"loss": torch.stack(list(terms.values())).sum(), **terms}
 
     def export(self, folder: Path) -> None:
-        write_stage(folder, self.name, self.network, self.settings.sampling, self.data)
+        write_stage(folder, self.name, self.network, self.settings.sampling, self.data, self.base)
 
     def initialise(self, folder: Path) -> None:
         read_network(folder, self.name, self.network)
+        self.base = folder
 
 
 def build(settings: Settings, stage: str, data: Prepared, device: torch.device) -> Stage:
