@@ -49,7 +49,7 @@ class Bench:
         if warm_up:
             work()
         times = []
-        for _ in range(min(repeats, 3) if self.quick else repeats):
+        for _ in range((repeats + 1) // 2 if self.quick else repeats):
             start = time.perf_counter()
             work()
             times.append(time.perf_counter() - start)

@@ -145,4 +145,5 @@ class ControlOptions:
             avoid=tuple(map(parser.companion, self.avoid)),
             size=self.size,
             clearance=self.clearance,
+            first_frame=actor.space.skipped_frames,
         )
