@@ -113,7 +113,8 @@ def enforced(motion: Motion, actor: Motion, controls: Controls) -> Motion:
     if pins:
         motion = _pins(motion, pins)
     ignored = [
-        f"The pose pinned on frame {pin.frame + controls.first_frame} is outside the range to redo, so the take stays as it was there."
+        f"The pose pinned on frame {pin.frame + controls.first_frame} is outside the range to redo, "
+        "so the take stays as it was there."
         for pin in controls.pins
         if pin not in pins and rot.length(pin.pose.joints[0] - motion.joints[pin.frame]).max() > _HELD * motion.size
     ]

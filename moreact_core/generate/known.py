@@ -72,7 +72,7 @@ def known_values(actor: Motion, controls: Controls, texts: Array, clock: Clock, 
     """`texts` encodes the main prompt and then each of the controls' own. Their poses are on the reactor's skeleton."""
     frames, length = clock.frames, len(actor)
     groups, posed = np.zeros((frames, ft.KNOWN_GROUPS["trajectory"]), bool), np.zeros(frames, bool)
-    track = ft.Track.through(*(np.zeros((frames, width), np.float32) for width in (2, 2, 1)))
+    track = ft.Track(*(np.zeros((frames, width), np.float32) for width in (2, 2, 2, 2, 1)))
     timing, prompt, poses = np.zeros((frames, 2), np.float32), np.zeros(frames, int), None
 
     for number, ranged in enumerate(controls.prompts, 1):

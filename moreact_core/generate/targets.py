@@ -111,9 +111,9 @@ def _check_together(c: Controls, actor: Motion, size: float) -> None:
                 and rot.length(wrist - hold_targets(hold, actor)[pin.frame]) > 0.1 * size
             ):
                 raise clash(name, f"the held contact on {hold.joint}", f"put the {hold.hand} hand in different places")
-        if not pin.frame and c.start and c.start.facing is not None:
-            if abs(math.remainder(float(facing(pin.pose.joints[0])) - c.start.facing, math.tau)) > _SAME_FACING:
-                raise clash("the start", name, "face different ways")
+        yaw = c.start.facing if c.start and not pin.frame else None
+        if yaw is not None and abs(math.remainder(float(facing(pin.pose.joints[0])) - yaw, math.tau)) > _SAME_FACING:
+            raise clash("the start", name, "face different ways")
     if c.start:
         stops.insert(0, (0, np.array([c.start.x, c.start.z]), "the start place"))
     if c.route:

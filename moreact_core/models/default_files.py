@@ -47,7 +47,7 @@ def _write_graph(path: Path, module: nn.Module, inputs: dict[str, Tensor], axes:
         *model.graph.input,
         *model.graph.output,
     ):
-        del item.metadata_props[:]  # stack traces, with the exporting machine's paths
+        item.ClearField("metadata_props")  # type: ignore[attr-defined]  # stack traces, with the exporting machine's paths
     for tensor in model.graph.initializer:
         del tensor.metadata_props[:]
         if tensor.name in weights:

@@ -95,7 +95,7 @@ class Motion:
         )
         rows = np.concatenate([rot.to_6d(self.rotations).reshape(len(self), -1), self.root], axis=1)
         rows = np.pad(rows, ((1, 2), (0, 0)), mode="reflect", reflect_type="odd")
-        mixed = sum(rows[before + lag] * weight[:, None] for lag, weight in enumerate(weights))
+        mixed: Array = sum(rows[before + lag] * weight[:, None] for lag, weight in enumerate(weights))
         return replace(self, rotations=rot.from_6d(mixed[:, :-3].reshape(len(t), -1, 6)), root=mixed[:, -3:])
 
     def resampled(self, fps: float, frames: int | None = None) -> Motion:

@@ -1,6 +1,8 @@
 """Training windows for the default model, cut on the device from features that are worked out once."""
 
 from dataclasses import dataclass, fields, replace
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
@@ -39,7 +41,7 @@ class Windows:
     given: Tensor  # (B, 2): whether the start, and the route, must be told to the network
 
 
-def _joined(parts: list) -> object:  # type: ignore[type-arg]
+def _joined(parts: list[Any]) -> Any:
     if isinstance(parts[0], Tensor):
         return torch.cat(parts)
     return replace(parts[0], **{f.name: torch.cat([getattr(p, f.name) for p in parts]) for f in fields(parts[0])})
@@ -53,11 +55,11 @@ class WindowSource:
         self.pairs = {split: self._tensor(data.split(split)) for split in SPLITS}
         self.starts, self.lengths = self._tensor(data.starts[:-1]), self._tensor(data.packed.lengths)
         cuts = np.unique([*np.searchsorted(data.starts, np.arange(0, data.starts[-1], _CHUNK)), len(data.entries)])
-        parts = [self._features(data, first, last, whole_body) for first, last in zip(cuts, cuts[1:], strict=False)]
+        parts = [self._features(data, first, last, whole_body) for first, last in pairwise(cuts)]
         self.actor: ft.Actor
         self.track: ft.Track
         self.body: Tensor
-        self.actor, self.track, self.body = (_joined(list(column)) for column in zip(*parts, strict=True))  # type: ignore[assignment]
+        self.actor, self.track, self.body = (_joined(list(column)) for column in zip(*parts, strict=True))
         self._read_spans(data)
 
     def _tensor(self, values: sk.Array) -> Tensor:
@@ -85,7 +87,8 @@ class WindowSource:
         wordings: list[int] = []
         tables: dict[tuple[str, str], tuple[int, int]] = {}
         kinds: dict[str, int] = {}
-        spans, cues = [], []
+        spans: list[tuple[int, ...]] = []
+        cues = []
         for entry, start, length in zip(data.entries, data.starts, data.packed.lengths, strict=False):
             peaks = [peak for span in entry.spans for peak in span.peaks]
             timing[start : start + length, :1] = ft.peak_curve(length, peaks)

@@ -1,16 +1,12 @@
 """Passing time together: watching, talking, dancing, jumping, throwing and catching."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from moreact_core.data.staging.director import Director, Scene
-from moreact_core.data.staging.events import Event
-from moreact_core.data.staging.floor import Unusable, carry, direction, flat, solid, stance, track, turn
+from moreact_core.data.staging.floor import Unusable, carry, direction, flat, stance, track, turn
 from moreact_core.data.staging.puppet import Puppet, jolt, sign
-from moreact_core.data.staging.splice import chain, held, retimed
+from moreact_core.data.staging.splice import chain, held
 from moreact_core.generate.features import FPS
-from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import pulse
 from moreact_core.motion.feet import contacts, plant

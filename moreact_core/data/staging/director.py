@@ -160,11 +160,11 @@ class Director:
         return self.actor(motion, *(event.frame for event in found)), found
 
     def walk_to(
-        self, mark: tuple[complex, complex], start: tuple[complex, complex], frames: int, by: int, **how: Any
+        self, mark: tuple[complex, complex], start: tuple[complex, complex], frames: int, by: int, around: Array = None
     ) -> tuple[Array, Array]:
         """A path that reaches `mark` at frame `by`: by waiting first, or by being under way already."""
         goals, looks = (np.full(_WALK_IN, value, dtype=complex) for value in mark)
-        places, headings = steer(goals, looks, start, **{"speed": self.between(0.9, 1.5), "slack": 0.08} | how)
+        places, headings = steer(goals, looks, start, self.between(0.9, 1.5), slack=0.08, around=around)
         arrival = int(np.argmax(np.abs(places - mark[0]) < 0.1))
         if self.start and arrival > by + 2:
             raise Unusable

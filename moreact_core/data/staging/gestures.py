@@ -128,7 +128,9 @@ def _kneel(d: Director, p: Puppet, frame: int, other: Array) -> None:
     behind = place + p.outward((sign(side) * 0.1, 0.0, -0.72))[frame] - p.ankles[frame, side]
     behind[1] = 0.07
     tipped = p.step(side, behind, frame - 9, 13)
-    p.soles[:, side] = p.soles[:, side] @ rot.from_rotvec(tipped[:, None].astype(np.float32) * np.float32([1.1, 0, 0]))
+    p.soles[:, side] = p.soles[:, side] @ rot.from_rotvec(
+        tipped[:, None].astype(np.float32) * np.array([1.1, 0, 0], np.float32)
+    )
     p.shift((0, 0.545 - float(p.joint(sk.PELVIS)[frame, 1]) / p.size, -0.33), low)
     p.bend((d.between(0.1, 0.3), 0, 0), low, head=(d.between(-0.3, 0.3), 0, 0))
     p.hand(1 - side, p.done().joints[:, sk.KNEES[1 - side]] + p.outward((0, 0.1, -0.06)), low, roll=1.2)

@@ -63,7 +63,7 @@ def repaired(meeting: Meeting) -> Meeting:
 
 def _waiting(d: Director, reactor: Motion, frames: int) -> Motion:
     """With a lead-in: standing, and then setting off if the capture begins under way."""
-    places, headings = track(reactor[:8])
+    places = track(reactor[:8])[0]
     pace = (places[3] - places[0]) / 3
     run_up = ease((np.arange(frames) - frames + 12) / 12)
     path = places[0] - pace * np.cumsum(run_up[::-1])[::-1]
@@ -76,9 +76,9 @@ def varied(d: Director, meeting: Meeting) -> tuple[Motion, Motion, tuple[Span, .
     first = int(d.rng.integers(max(frames - _LONGEST, 0) + 1))
     speed = float(np.exp(d.spread(0.12)))
     actor, reactor = (retimed(person[first : first + _LONGEST], speed) for person in (meeting.actor, meeting.reactor))
-    if d.chance(0.1 if meeting.spans[0].kind == "handshake" else 0.4):
-        if not any("left" in span.label or "right" in span.label for span in meeting.spans):
-            actor, reactor = actor.mirrored(), reactor.mirrored()
+    sided = any("left" in span.label or "right" in span.label for span in meeting.spans)
+    if d.chance(0.1 if meeting.spans[0].kind == "handshake" else 0.4) and not sided:
+        actor, reactor = actor.mirrored(), reactor.mirrored()
     if d.chance(0.6):
         actor = refitted(actor, d.body / sk.body_size(d.body), reactor)
     # A little drift between the two, which the reactor's hands follow, keeps a take from being learned by heart.

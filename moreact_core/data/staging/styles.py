@@ -28,8 +28,8 @@ def random_body(captured: Array, rng: np.random.Generator) -> Array:
 
 def hand_keyed(motion: Motion, keys: Sequence[int], rng: np.random.Generator) -> Motion:
     """Pose to pose: a few keys, eased or straight in between, some of them held."""
-    spaced = np.cumsum(rng.integers(3, rng.integers(5, 11), len(motion)))
-    spaced = [frame for frame in spaced[spaced < len(motion) - 1] if all(abs(frame - key) > 2 for key in keys)]
+    every = np.cumsum(rng.integers(3, rng.integers(5, 11), len(motion)))
+    spaced = [frame for frame in every[every < len(motion) - 1] if all(abs(frame - key) > 2 for key in keys)]
     frames = np.unique(np.clip([0, *spaced, *keys, len(motion) - 1], 0, len(motion) - 1))
     position = np.interp(np.arange(len(motion)), frames, np.arange(len(frames)))
     before = np.minimum(position.astype(int), len(frames) - 2)

@@ -1,5 +1,7 @@
 """Coming, going and walking together."""
 
+from typing import Any
+
 import numpy as np
 
 from moreact_core.data.staging.attacks import SIDES, attack, in_range
@@ -136,7 +138,7 @@ def _leaving(d: Director, label: str, speed: float, distance: float, tail: int, 
     places = track(actor)[0]
     away = direction(start[0] - places[depart]) * turn(d.spread(0.2 if backs else 0.45))
     goals = np.full(len(actor), start[0] + away * distance)
-    how = {"start": start, "speed": speed, "depart": depart, "travel": 99 if backs else 0.9}
+    how: dict[str, Any] = {"start": start, "speed": speed, "depart": depart, "travel": 99 if backs else 0.9}
     reactor = d.keeping_to(actor, goals, direction(places - goals) if backs else np.full(len(actor), away), **how)
     gaps = np.abs(flat(reactor.root - actor.root))
     if gaps[-1] - gaps[depart] < (0.5 if backs else 1.2):
