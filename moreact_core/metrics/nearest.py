@@ -14,7 +14,8 @@ _COMPARED_FRAMES, _STRIDE = 24, 2
 class NearestClip:
     def __init__(self, data: Prepared, kind: str, staged: bool) -> None:
         """Searches clips that are `staged` or real as the query is, where there are any."""
-        spans = [(i, span) for i in data.split("train") for span in data.entries[i].spans if span.kind == kind]
+        undirected = [i for i in data.split("train") if not data.entries[i].given]
+        spans = [(i, span) for i in undirected for span in data.entries[i].spans if span.kind == kind]
         spans = [(i, span) for i, span in spans if data.entries[i].staged == staged] or spans
         spans.sort(key=lambda found: found[1].start - found[1].end)
         others = spans[_LONGEST_CLIPS :: len(spans) // _OTHER_CLIPS + 1]

@@ -79,8 +79,8 @@ def cross_arms(s: Scene) -> bool:
 
 
 def cry(s: Scene) -> bool:
-    """The hands stay at the face."""
-    return s.me.lasts(_from_head(s).max(1) < 0.28) > 1 and s.me.stands
+    """The hands stay at the face, and the body heaves."""
+    return s.me.lasts(_from_head(s).max(1) < 0.28) > 1 and swings(s.me.lean, 0.01) >= 2 and s.me.stands
 
 
 def _converses(s: Scene) -> bool:
