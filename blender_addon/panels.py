@@ -199,7 +199,7 @@ class MOREACT_PT_direct(_Closed):
         if 0 <= settings.cue_index < len(settings.cues):
             self._draw_cue(settings.cues[settings.cue_index], cast.cast(context).actor)
 
-        layout.separator()
+        layout.separator(type="LINE")
         column = layout.column(align=True)
         _range(column, settings, "redo_first", "redo_last")
         column.operator("moreact.redo", icon="FILE_REFRESH")
@@ -213,10 +213,12 @@ class MOREACT_PT_direct(_Closed):
         if cue.kind == "PROMPT":
             column.prop(cue, "text", text="", placeholder="What does it do then?")
         if cue.kind == "HOLD" and actor:
-            row = column.row(align=True)
-            row.prop(cue, "hand", text="")
-            row.prop_search(cue, "bone", actor.data, "bones", text="")
-            column.row(align=True).prop(cue, "offset", text="")
+            form = _form(self.layout)
+            form.prop(cue, "hand")
+            form.prop_search(cue, "bone", actor.data, "bones")
+            shifts = form.column(align=True)
+            for index, way in enumerate(("Shift left", "Up", "Forward")):
+                shifts.prop(cue, "offset", index=index, text=way)
 
 
 class MOREACT_PT_options(_Closed):

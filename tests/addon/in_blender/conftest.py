@@ -3,6 +3,7 @@
 import importlib
 import os
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
 import bpy
@@ -51,11 +52,11 @@ def seen(addon, model, monkeypatch):
     """Runs the worker's code in this process, and holds what the model was last given and what it made."""
     from moreact_core.cli.worker import requests
 
-    spy = SimpleNamespace()
+    spy = SimpleNamespace(react=model.react)
 
     def react(actor, text, seed, controls, *rest):
         spy.actor, spy.text, spy.controls = actor, text, controls
-        spy.reactor = model.react(actor, text, seed, controls, *rest)
+        spy.reactor = spy.react(actor, text, seed, controls, *rest)
         return spy.reactor
 
     def ask(_, request):
@@ -64,6 +65,25 @@ def seen(addon, model, monkeypatch):
 
     monkeypatch.setattr(addon.client.Worker, "ask", ask)
     return spy
+
+
+@pytest.fixture
+def captured(seen):
+    """`seen`, with the handshake's real partner in place of the model's, so that retargeting is measured alone."""
+    from moreact_core import read_motion
+    from moreact_core.motion import feet
+    from moreact_core.motion.skeleton import REST_OFFSETS
+
+    partner = read_motion(studio.CMU / "pairs" / "19_01.bvh", space=read_motion(studio.HANDSHAKE).space)
+
+    def react(actor, text, seed, controls, *_):
+        size = actor.size * controls.size
+        root = partner.root * (1, size / partner.size, 1)
+        motion = replace(partner, offsets=REST_OFFSETS * size, root=root, space=actor.space)
+        return feet.plant(motion, feet.contacts(partner).astype("float32")).resampled(actor.fps, len(actor))
+
+    seen.react = react
+    return seen
 
 
 def pytest_sessionfinish(session, exitstatus):

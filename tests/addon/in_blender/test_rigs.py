@@ -12,7 +12,9 @@ FRAMES = range(1, 61)
 
 def assert_read_truly(rig, bones, seen, first=1):
     actual = heads(rig, bones, range(first, first + len(seen.actor)))
-    assert limb_angles(actual, core_limbs(seen.actor)).max() < 5
+    worst = limb_angles(actual, core_limbs(seen.actor)).max()
+    print(f"\nread: limbs within {worst:.2f}°")
+    assert worst < 5
     assert np.abs(actual - core_limbs(seen.actor)).max() * seen.actor.space.metres_per_unit < 0.03
 
 
@@ -24,11 +26,9 @@ def assert_performs(rig, bones, seen):
     actual, wanted = heads(rig, bones, range(1, len(motion) + 1)), core_limbs(motion)
     angles = limb_angles(actual, wanted)
     gaps = np.linalg.norm(motion.joints[:, [20, 21], None] - seen.actor.joints[:, None], axis=-1).min(-1)
-    free, touching = gaps > 0.5, gaps < 0.2
-    assert angles[:, 1::2][free].max() < 5
-    assert np.mean(angles[:, ::2]) < 5
+    free, touching = gaps > 0.5, gaps < 0.23
     metres = motion.space.metres_per_unit
-    assert np.linalg.norm(actual - wanted, axis=-1)[:, studio.WRISTS][touching].max(initial=0) * metres < 0.03
+    missed = np.linalg.norm(actual - wanted, axis=-1)[:, studio.WRISTS][touching].max(initial=0) * metres
 
     planted = contacts(motion)[:, :2]
     planted = planted[1:] & planted[:-1]
@@ -36,29 +36,36 @@ def assert_performs(rig, bones, seen):
         np.linalg.norm(np.diff(points[:, studio.FEET], axis=0), axis=-1)[planted].mean() * metres * motion.fps
         for points in (actual, wanted)
     ]
+    arms, legs = angles[:, 1::2][free], angles[:, ::2]
+    print(
+        f"\nkeyed: free arms within {arms.max():.1f}°, legs {legs.mean():.1f}° on average and {legs.max():.1f}° at worst, "
+        f"touches within {missed:.3f} m, planted ankles {speeds[0]:.3f} m/s (the motion's own: {speeds[1]:.3f})"
+    )
+    assert arms.max() < 5 and legs.max() < 5
+    assert missed < 0.03
     assert speeds[0] < speeds[1] + 0.01
     assert np.abs(actual - wanted)[:, studio.FEET, 2].max() * metres < 0.08
 
 
 @pytest.mark.parametrize("name", studio.HUMANOIDS)
-def test_as_actor(library, name, seen):
+def test_as_actor(library, name, captured):
     actor = library.actor(name)
     reactor = generate()
-    assert_read_truly(actor, limbs(name), seen)
+    assert_read_truly(actor, limbs(name), captured)
     assert studio.stature(reactor, "smpl") == pytest.approx(studio.stature(actor, name), rel=0.2)
-    keyed = heads(reactor, limbs("smpl"), range(1, len(seen.reactor) + 1))
-    assert np.abs(keyed - core_limbs(seen.reactor)).max() * seen.actor.space.metres_per_unit < 0.001
+    keyed = heads(reactor, limbs("smpl"), range(1, len(captured.reactor) + 1))
+    assert np.abs(keyed - core_limbs(captured.reactor)).max() * captured.actor.space.metres_per_unit < 0.001
 
 
 @pytest.mark.parametrize("name", studio.HUMANOIDS)
-def test_as_reactor(addon, library, name, seen, scene):
+def test_as_reactor(addon, library, name, captured, scene):
     scene.moreact.reactor = rig = library.add(name, height=1.7)
     own = rig.animation_data.action
     before, modes = studio.keys(own), [bone.rotation_mode for bone in rig.pose.bones]
     studio.handshake()
     assert generate() == rig
     assert not [note for note in addon.jobs.status.notes if "does not follow" in note]
-    assert_performs(rig, limbs(name), seen)
+    assert_performs(rig, limbs(name), captured)
     assert studio.keys(own) == before and [bone.rotation_mode for bone in rig.pose.bones] == modes
     assert own in [strip.action for track in rig.animation_data.nla_tracks for strip in track.strips]
     keyed = " ".join(path.lower() for path, _ in studio.keys(studio.take()))
@@ -86,7 +93,7 @@ def test_missing_parts_are_named(actor):
         generate()
 
 
-def test_a_hidden_actor_picked_by_its_mesh(library, seen):
+def test_a_hidden_actor_picked_by_its_mesh(library, captured):
     actor = library.actor("mixamo_punch")
     mesh = bpy.data.objects.new("skin", bpy.data.meshes.new("skin"))
     bpy.context.scene.collection.objects.link(mesh)
@@ -96,10 +103,10 @@ def test_a_hidden_actor_picked_by_its_mesh(library, seen):
     generate()
     assert actor.hide_viewport
     actor.hide_viewport = False
-    assert_read_truly(actor, limbs("mixamo_punch"), seen)
+    assert_read_truly(actor, limbs("mixamo_punch"), captured)
 
 
-def test_an_actor_on_a_raised_turned_and_moving_parent_at_a_late_frame(library, seen, scene):
+def test_an_actor_on_a_raised_turned_and_moving_parent_at_a_late_frame(library, captured, scene):
     actor = library.actor("mixamo_punch")
     animation = actor.animation_data
     animation.nla_tracks.new().strips.new("punch", 1001, animation.action)
@@ -112,13 +119,13 @@ def test_an_actor_on_a_raised_turned_and_moving_parent_at_a_late_frame(library, 
         stage.location = (x, -7, 12)
         stage.keyframe_insert("location", frame=frame)
     reactor = generate()
-    assert_read_truly(actor, limbs("mixamo_punch"), seen, first=1001)
+    assert_read_truly(actor, limbs("mixamo_punch"), captured, first=1001)
     assert tuple(studio.take().frame_range) == (1001, 1031)
-    assert seen.actor.fps == pytest.approx(29.97, abs=0.001)
+    assert captured.actor.fps == pytest.approx(29.97, abs=0.001)
     assert reactor.location.z == pytest.approx(12, abs=0.15)
 
 
-def test_an_actor_that_only_constraints_move(library, seen, scene):
+def test_an_actor_that_only_constraints_move(library, captured, scene):
     source, actor = library.add("mixamo_punch"), library.actor("mixamo_punch")
     actor.animation_data_clear()
     for bone in actor.pose.bones:
@@ -126,18 +133,18 @@ def test_an_actor_that_only_constraints_move(library, seen, scene):
         link.target, link.subtarget = source, bone.name
     scene.moreact.range = "ACTOR"
     generate()
-    assert len(seen.actor) == 31
-    assert_read_truly(source, limbs("mixamo_punch"), seen)
+    assert len(captured.actor) == 31
+    assert_read_truly(source, limbs("mixamo_punch"), captured)
 
 
-def test_an_actor_lying_on_its_back_gets_a_partner_in_its_own_plane(seen):
+def test_an_actor_lying_on_its_back_gets_a_partner_in_its_own_plane(captured):
     bpy.ops.import_anim.bvh(filepath=str(studio.HANDSHAKE), axis_up="Z", axis_forward="Y", update_scene_fps=True)
     studio.set_frames(1, 30)
     hip, _, ankle = heads(generate(), limbs("smpl")[:3], [1])[0]
     assert (hip - ankle)[1] > 60
 
 
-def test_an_awkward_reactor(addon, library, seen, scene):
+def test_an_awkward_reactor(addon, library, captured, scene):
     """Odd bone flags and rotation modes, IK constraints, a scaled root and a moving parent."""
     scene.moreact.reactor = rig = studio.activate(library.add("quaternius_ual", height=0.85))
     rig.animation_data_clear()
@@ -159,13 +166,13 @@ def test_an_awkward_reactor(addon, library, seen, scene):
             rig.parent.keyframe_insert(name, frame=frame)
     studio.handshake(frames=60)
     generate()
-    assert_performs(rig, limbs("quaternius_ual"), seen)
+    assert_performs(rig, limbs("quaternius_ual"), captured)
     assert any("switches off the constraints on DEF-shin.L" in note for note in addon.jobs.status.notes)
     bpy.ops.moreact.discard()
     assert reach.enabled and rig.pose.bones["DEF-hips"].matrix_basis == Matrix()
 
 
-def test_an_smplx_style_rig_whose_bones_all_point_up(actor, seen, scene):
+def test_an_smplx_style_rig_whose_bones_all_point_up(actor, captured, scene):
     rig = studio.activate(generate())
     bpy.ops.moreact.discard()
     bpy.ops.object.mode_set(mode="EDIT")
@@ -174,10 +181,10 @@ def test_an_smplx_style_rig_whose_bones_all_point_up(actor, seen, scene):
     bpy.ops.object.mode_set(mode="OBJECT")
     scene.moreact.reactor = rig
     generate()
-    assert np.abs(heads(rig, limbs("smpl"), FRAMES) - core_limbs(seen.reactor)).max() < 0.001
+    assert np.abs(heads(rig, limbs("smpl"), FRAMES) - core_limbs(captured.reactor)).max() < 0.001
 
 
-def test_a_linked_rig_needs_an_override_and_keeps_its_take(library, seen, scene, tmp_path):
+def test_a_linked_rig_needs_an_override_and_keeps_its_take(library, captured, scene, tmp_path):
     linked = library.collection("rigify", link=True)
     scene.collection.children.link(linked)
     studio.handshake(frames=60)
@@ -189,7 +196,7 @@ def test_a_linked_rig_needs_an_override_and_keeps_its_take(library, seen, scene,
     generate()
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
-    assert_performs(bpy.context.scene.moreact.reactor, limbs("rigify"), seen)
+    assert_performs(bpy.context.scene.moreact.reactor, limbs("rigify"), captured)
 
 
 def test_fingers_play_on_beneath_a_take(library, scene):
@@ -203,11 +210,11 @@ def test_fingers_play_on_beneath_a_take(library, scene):
     assert finger.rotation_quaternion.rotation_difference(curled).angle < 0.01
 
 
-def test_a_reactor_in_other_units_still_moves_and_the_user_is_told(addon, library, actor, scene, seen):
+def test_a_reactor_in_other_units_still_moves_and_the_user_is_told(addon, library, actor, scene, captured):
     scene.moreact.reactor = rig = library.add("xsens_100style")
     generate()
     assert any("scale it by" in note for note in addon.jobs.status.notes)
-    assert limb_angles(heads(rig, limbs("xsens_100style"), FRAMES), core_limbs(seen.reactor)).mean() < 5
+    assert limb_angles(heads(rig, limbs("xsens_100style"), FRAMES), core_limbs(captured.reactor)).mean() < 5
 
 
 def test_a_mapping_is_shown_corrected_saved_and_loaded(library, scene, tmp_path):
@@ -238,7 +245,7 @@ def test_a_mapping_is_shown_corrected_saved_and_loaded(library, scene, tmp_path)
 
 
 @pytest.mark.parametrize("kind", ["metarig", "basic", "unnamed", "connected", "two roots"])
-def test_other_kinds_of_rig_react_and_then_act(addon, library, scene, seen, kind):
+def test_other_kinds_of_rig_react_and_then_act(addon, library, scene, captured, kind):
     if kind in ("metarig", "basic"):
         bpy.ops.object.armature_basic_human_metarig_add()
         bones = [bone.removeprefix("DEF-") for bone in limbs("rigify")]
@@ -266,7 +273,7 @@ def test_other_kinds_of_rig_react_and_then_act(addon, library, scene, seen, kind
     studio.handshake()
     generate()
     assert not [note for note in addon.jobs.status.notes if "does not follow" in note]
-    assert_performs(rig, bones, seen)
+    assert_performs(rig, bones, captured)
     bpy.ops.moreact.use_as_actor()
     generate()
-    assert_read_truly(rig, bones, seen)
+    assert_read_truly(rig, bones, captured)

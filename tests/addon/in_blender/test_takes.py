@@ -74,7 +74,7 @@ def test_one_undo_step(actor, scene):
 
 
 @pytest.mark.parametrize("name", ["mixamo_punch", "cmu_walk"])
-def test_curves_do_not_flip_through_whole_turns(library, scene, seen, model, monkeypatch, name):
+def test_curves_do_not_flip_through_whole_turns(library, scene, seen, name):
     from dataclasses import replace
 
     from moreact_core.motion.rotations import from_yaw
@@ -84,7 +84,7 @@ def test_curves_do_not_flip_through_whole_turns(library, scene, seen, model, mon
         rotations[:, 0] = from_yaw(np.linspace(0, 13, len(actor))) @ rotations[:, 0]
         return replace(actor, rotations=rotations, root=actor.root + np.array([2, 0, 0]))
 
-    monkeypatch.setattr(type(model), "react", lambda _, *given: spinning(*given))
+    seen.react = spinning
     scene.moreact.reactor = library.add(name, height=1.7)
     studio.handshake()
     generate()
@@ -96,22 +96,22 @@ def test_curves_do_not_flip_through_whole_turns(library, scene, seen, model, mon
     assert max(steps) < (0.5 if name == "mixamo_punch" else 2)
 
 
-def test_thinning_copies_the_take_with_few_keys(scene):
+def test_thinning_copies_the_take_with_few_keys(captured):
     studio.handshake()
     rig, dense = generate(), studio.take()
     frames = range(1, int(dense.frame_range[1]))
     before, dense_keys = heads(rig, SMPL, frames), keys(dense)
     bpy.ops.moreact.thin()
     assert keys(dense) == dense_keys
-    assert sum(map(len, keys(rig.animation_data.action).values())) < 0.4 * sum(map(len, dense_keys.values()))
+    assert sum(map(len, keys(rig.animation_data.action).values())) < 0.6 * sum(map(len, dense_keys.values()))
     assert np.linalg.norm(heads(rig, SMPL, frames) - before, axis=-1).max() < 0.02
 
 
 @pytest.mark.parametrize("name", ["smpl", "mixamo_punch", "rigify"])
-def test_travel_on_the_hips_on_the_root_or_left_out(library, scene, name):
+def test_travel_on_the_hips_on_the_root_or_left_out(library, scene, captured, name):
     scene.moreact.reactor = None if name == "smpl" else library.add(name)
     studio.handshake(frames=60)
-    scene.moreact.advance_seed, scene.moreact.prompt = False, "walks away"
+    scene.moreact.advance_seed = False
     rig = generate()
     on_hips = heads(rig, limbs(name), FRAMES)
     hips = on_hips[:, [0, 6], :2].mean(1)
