@@ -25,5 +25,7 @@ def train(
     from moreact_core.training import trainer
     from moreact_core.training.config import load_config
 
-    trainer.train(load_config(config, changes or ()), data, out, stage or (), SHIPPED if init == Path("default") else init, stop)
+    trainer.train(
+        load_config(config, changes or ()), data, out, stage or (), SHIPPED if init == Path("default") else init, stop
+    )
     typer.echo(f"Saved to {out}")

@@ -65,7 +65,10 @@ class StageTrainer:
         torch.set_num_threads(config.threads or (saved["threads"] if saved else torch.get_num_threads()))
         torch.manual_seed(config.seed)
         self.stage = recipe_of(config.family).build(config.recipe, name, data, device).to(device).train()
-        if init and not saved:
+        if saved:  # a stage may keep more of its base than the weights, which the checkpoint then replaces
+            init = (init or Path(saved["init"])) if saved.get("init") else None
+        self.init = str(init.resolve()) if init else None
+        if init:
             self.stage.initialise(init)
         self.update = Update(self.stage, self.fit, device)
         self.step, self.seconds = 0, 0.0
@@ -135,7 +138,7 @@ class StageTrainer:
                 logged = (self.step, self.seconds)
             if save or last:
                 state = {"step": self.step, "seconds": self.seconds, "threads": torch.get_num_threads()}
-                self.folder.write({**state, **self.update.state_dict()})
+                self.folder.write({**state, "init": self.init, **self.update.state_dict()})
             if (validate or last) and self.validates:
                 self._validate(report)
 
