@@ -57,7 +57,7 @@ def _gripping(s: Scene) -> Array:
 def help_up(s: Scene) -> bool:
     """Has hold of the actor while they rise."""
     rising = s.other.change(s.other.pelvis, 0.3) > 0.03
-    lifts = rise(s.me.wrists[..., UP].max(1)) > 0.1
+    lifts = np.ptp(s.me.wrists, axis=0).max() > 0.15
     return lifts and s.me.lasts(_gripping(s) & rising & (s.other.pelvis < 0.85)) > 0.2 and s.me.pelvis[-1] > STANDING
 
 
