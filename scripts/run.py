@@ -14,7 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 OLDEST_PYTHON = (3, 11)
 _FOR_USE = (".venv", ["-e", "."])
-_FOR_DEVELOPMENT = (".venv-dev", ["-e", ".[train,dev]", "torch==2.13.0"])
+_FOR_DEVELOPMENT = (".venv-dev", ["-e", ".[train,smplx,dev]", "torch==2.13.0"])
 TASKS = {
     "demo": (_FOR_USE, ["-m", "moreact_core.cli.main", "demo"]),
     "test": (_FOR_DEVELOPMENT, ["-m", "pytest"]),
