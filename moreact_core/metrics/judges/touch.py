@@ -55,7 +55,9 @@ def _gripping(s: Scene) -> Array:
 
 
 def help_up(s: Scene) -> bool:
-    """Has hold of the actor while they rise."""
+    """Has hold of the actor while they rise, or lends a hand to one who does not."""
+    if not s.cued:
+        return s.me.lasts((s.out(sk.WRISTS).max(1) > 0.2) & (s.gap < 1.5)) > 0.5 and s.me.stays_up
     rising = s.other.change(s.other.pelvis, 0.3) > 0.03
     lifts = np.ptp(s.me.wrists, axis=0).max() > 0.15
     return lifts and s.me.lasts(_gripping(s) & rising & (s.other.pelvis < 0.85)) > 0.2 and s.me.pelvis[-1] > STANDING
