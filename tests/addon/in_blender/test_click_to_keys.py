@@ -23,7 +23,7 @@ def test_the_keyed_rig_is_within_a_millimetre_of_the_core(scene, model):
     import moreact_core
     from moreact_core.motion.skeleton import JOINT_NAMES
 
-    actor = studio.handshake()
+    studio.handshake()
     reactor = generate()
     expected = model.react(moreact_core.read_motion(studio.HANDSHAKE), scene.moreact.prompt, seed=0)
     frames = range(1, len(expected) + 1)
@@ -32,9 +32,15 @@ def test_the_keyed_rig_is_within_a_millimetre_of_the_core(scene, model):
     assert np.linalg.norm(keyed - np.array([x, -z, y]).T, axis=-1).max() < 0.001
     assert tuple(studio.take().frame_range) == (1, len(expected))
 
-    hand, chest = heads(actor, ["rHand", "chest"], frames).swapaxes(0, 1)
-    assert np.linalg.norm(keyed[:, JOINT_NAMES.index("right_wrist")] - hand, axis=-1).min() < 0.3
-    assert np.linalg.norm(keyed[:, JOINT_NAMES.index("spine3")] - chest, axis=-1).min() > 0.25
+
+def test_the_partner_shakes_hands():
+    actor = studio.handshake()
+    ours, theirs = (
+        heads(generate(), ["right_wrist", "spine3"], range(1, 61)),
+        heads(actor, ["rHand", "chest"], range(1, 61)),
+    )
+    wrists, chests = np.linalg.norm(ours - theirs, axis=-1).min(0)
+    assert wrists < 0.3 and chests > 0.25
 
 
 def test_a_second_take_on_the_made_rig_is_as_exact(actor, seen):

@@ -101,7 +101,7 @@ def test_a_pinned_pose(library, actor, scene, seen, name, arm):
 
 
 @pytest.mark.parametrize("name", ["smpl", "cmu_walk", "rigify"])
-def test_redo_keeps_every_other_key(library, actor, scene, name):
+def test_redo_keeps_every_other_key(library, actor, scene, seen, name):
     scene.moreact.reactor = None if name == "smpl" else library.add(name, height=1.7)
     rig, old = generate(), studio.take()
     before, old_keys = heads(rig, limbs(name), FRAMES), keys(old)
@@ -114,7 +114,8 @@ def test_redo_keeps_every_other_key(library, actor, scene, name):
     assert keys(old) == old_keys and outside(keys(studio.take())) == outside(old_keys)
     after = heads(rig, limbs(name), FRAMES)
     assert np.abs(after - before).max() > 0.05
-    assert jerks(after)[[22, 23, 68, 69]].max() < jerks(before).max() + 0.005
+    seams = [22, 23, 68, 69]  # keying adds no seam of its own
+    assert jerks(after)[seams].max() < 1.5 * jerks(studio.core_limbs(seen.reactor))[seams].max() + 0.005
 
 
 def test_cues_reach_the_model_in_its_own_frames(actor, scene, seen):
@@ -135,9 +136,10 @@ def test_cues_reach_the_model_in_its_own_frames(actor, scene, seen):
 def test_a_held_contact(addon, library, actor, scene, name):
     scene.moreact.reactor = None if name == "smpl" else library.add(name)
     cue("HOLD", 35, end=50, bone="rForeArm")
-    hand = heads(generate(), limbs(name)[-1:], range(35, 51))
-    gaps = np.linalg.norm(hand - heads(actor, ["rForeArm"], range(35, 51)), axis=-1)
-    assert gaps.min() < 0.01
+    arm = heads(generate(), limbs(name)[-3:], range(35, 51))
+    needed, _, gaps = np.linalg.norm(arm - heads(actor, ["rForeArm"], range(35, 51)), axis=-1).T
+    in_reach = needed < 0.97 * np.linalg.norm(np.diff(arm[0], axis=0), axis=-1).sum()
+    assert gaps[in_reach].max(initial=0) < 0.03 and gaps.max() < 0.2
     assert gaps.max() < 0.035 or any("right hand" in note for note in addon.jobs.status.notes)
 
 

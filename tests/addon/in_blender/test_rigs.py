@@ -38,7 +38,7 @@ def assert_performs(rig, bones, seen):
     ]
     arms, legs = angles[:, 1::2][free], angles[:, ::2]
     print(
-        f"\nkeyed: free arms within {arms.max():.1f}°, legs {legs.mean():.1f}° on average and {legs.max():.1f}° at worst, "
+        f"\nkeyed: free arms {arms.max():.1f}°, legs {legs.mean():.1f}° on average, {legs.max():.1f}° at worst, "
         f"touches within {missed:.3f} m, planted ankles {speeds[0]:.3f} m/s (the motion's own: {speeds[1]:.3f})"
     )
     assert arms.max() < 5 and legs.max() < 5
