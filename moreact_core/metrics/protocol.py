@@ -85,7 +85,8 @@ def reference(evaluator: Evaluator, repeat: int) -> np.ndarray:
 def score(evaluator: Evaluator, source: Source, name: str) -> dict[str, Any]:
     """Every source meets the same windows and captions in a repeat."""
     seed, repeats, measures = evaluator.protocol.seed, [], {}
-    for repeat in track(range(evaluator.protocol.repeats), "Scoring", console=Console(stderr=True), transient=True):
+    console = Console(stderr=True)
+    for repeat in track(range(evaluator.protocol.repeats), "Scoring", console=console, disable=not console.is_terminal):
         random = np.random.default_rng([seed, repeat])
         seeded(evaluator.device, seed, "windows", repeat)
         cuts = evaluator.cuts()

@@ -124,6 +124,14 @@ def test_a_run_by_the_clock_and_fine_tuning(prepared, trained, tiny, tmp_path):
     torch.testing.assert_close(weights(tmp_path), weights(trained("paper")))
 
 
+def test_a_resumed_run_remembers_its_base(prepared, trained, tiny, tmp_path, monkeypatch):
+    base, seen = trained("paper"), []
+    monkeypatch.setattr(PaperStage, "initialise", lambda _, folder: seen.append(folder))
+    for steps, init in ((1, base), (2, None)):
+        train(load_config("paper", [*tiny, f"fit.steps={steps}"]), prepared, tmp_path, ["body"], init)
+    assert seen == [base, base]
+
+
 def test_tensorboard_gets_curves_and_previews(trained):
     tags = EventAccumulator(str(trained("paper") / "training" / "body")).Reload().Tags()
     assert {"train/loss", "val/interaction"} <= set(tags["scalars"])
