@@ -93,7 +93,11 @@ def cleaned(channels: Array, track: ft.Track, actor: Motion, seen: ft.Actor, cle
     aside = _apart(motion.joints[:, _TORSO], actor.joints[:, _TORSO], _TORSO_GAP + clearance, 2.5)
     sunk = (np.array(list(_CLEAR_OF_FLOOR.values())) - motion.joints[:, list(_CLEAR_OF_FLOOR), 1]).max(1).clip(0)
     shift = ft.grounded(aside) + envelope(sunk, 1.5)[:, None] * np.array([0, 1, 0])
-    motion = plant(replace(motion, root=motion.root + shift * _freedom(posed, 2.0)), down)
+    motion = replace(motion, root=motion.root + shift * _freedom(posed, 2.0))
+    # Where the trajectory creeps under a body that stands, the body stays over its feet.
+    creep = (plant(motion, down).joints - motion.joints)[:, sk.ANKLES, ::2].mean(1)
+    creep = smooth(creep, 5.0) * _freedom(known.trajectory_groups[:, ft.KNOWN_PLACE], 4.0)
+    motion = plant(replace(motion, root=motion.root + ft.grounded(creep)), down)
     meant, touch = _touches(channels, track, seen)
     wrists = motion.joints[:, sk.WRISTS] * (1 - touch) + meant * touch
     wrists[..., 1] += envelope((0.03 - wrists[..., 1]).clip(0), 1.0)

@@ -7,6 +7,7 @@ import numpy as np
 from moreact_core.generate import features as ft
 from moreact_core.generate.controls import Controls
 from moreact_core.generate.targets import hold_targets, route_places
+from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import smooth
 from moreact_core.motion.motion import Motion
@@ -45,7 +46,16 @@ class Clock:
         return (self.theirs > start - 0.5) & ((self.theirs <= end - 0.5) | (end >= length))
 
     def convert(self, motion: Motion, size: float) -> Motion:
-        return replace(motion.at(self.theirs), fps=ft.FPS).scaled(1 / size)
+        # Our last frame may fall just after theirs. Movement carries on to it, since a sudden stop reads as a cue.
+        last = len(motion) - 1
+        over = np.clip(self.theirs - last, 0, self.rate)
+        made, late = motion.at(self.theirs), over > 0
+        if late.any():
+            tail = motion[-round(self.rate + 4) :]
+            earlier = tail.at(len(tail) - 1 - over[late])
+            made.rotations[late] = rot.slerp(earlier.rotations, made.rotations[late], np.full((late.sum(), 1), 2.0))
+            made.root[late] = 2 * made.root[late] - earlier.root
+        return replace(made, fps=ft.FPS).scaled(1 / size)
 
     def sample(self, values: Array) -> Array:
         """Values for each of the actor's frames -> for each of ours."""
@@ -94,7 +104,7 @@ def known_values(actor: Motion, controls: Controls, texts: Array, clock: Clock, 
         old = ft.Track.of(poses.joints)
         for name, values in vars(track).items():
             values[posed] = getattr(old, name)[posed]
-        groups[posed, : ft.KNOWN_PEAK] = True
+        groups[posed, : ft.KNOWN_PEAK + 1] = True  # no peak there, so the prompt is carried out inside the range
     for pin in controls.pins:
         frame, pose = round(clock.ours(pin.frame)), pin.pose.scaled(1 / size)
         if poses is not None and 0 <= frame < frames and not posed[frame]:

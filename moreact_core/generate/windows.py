@@ -9,11 +9,12 @@ from moreact_core.generate import features as ft
 from moreact_core.generate.known import Known
 from moreact_core.generate.runtime import StageRunner
 from moreact_core.motion import rotations as rot
-from moreact_core.motion.curves import fit, runs, smooth
+from moreact_core.motion.curves import envelope, fit, runs, smooth
 from moreact_core.motion.skeleton import Array
 
 _HISTORY = 16  # frames of the last window that the next one is given
 _LOOK_AHEAD = 12  # frames at a window's end that are made again, with more of the actor in view
+_INPAINT_SPREAD = 3.0  # frames
 _TRUST_IN_PLACE = 0.03  # against the pace: places correct the drift of summed paces over about this root of frames
 
 
@@ -32,7 +33,13 @@ def _prompts(known: Known, window: slice) -> tuple[Array, Array]:
 
 
 def _inpainter(values: Array, mask: Array) -> Callable[[Array], Array]:
-    return lambda estimate: np.where(mask, values, estimate)
+    """Puts in the known values, and carries their correction on into the frames around, so that there is no step."""
+    if not mask.any():
+        return lambda estimate: estimate
+    lags = np.arange(len(mask), dtype=np.float32)
+    near = np.exp(-0.5 * ((lags[:, None] - lags) / _INPAINT_SPREAD) ** 2)
+    total = np.maximum(near @ mask.astype(np.float32), 1)
+    return lambda estimate: np.where(mask, values, estimate + near @ ((values - estimate) * mask) / total)
 
 
 def _trajectory_pass(
@@ -85,7 +92,8 @@ def sample_trajectory(
 
     # Far from the actor, places are coarse and the pace says more.
     trust = _TRUST_IN_PLACE / (1 + rot.length(track.place - actor.anchor) ** 2 / 4) ** 2
-    trust = np.where(known.trajectory_groups[:, ft.KNOWN_PLACE], 10, trust)
+    given = known.trajectory_groups[:, ft.KNOWN_PLACE].astype(np.float32)
+    trust = trust + 10 * given * known.trajectory_groups[:, ft.KNOWN_PACE] + 0.3 * envelope(given, 1.5)
     place = fit(track.place, trust, track.pace[:-1] / ft.FPS, np.ones(frames - 1))
     heading = rot.unit(smooth(track.heading, 1.0))
     return ft.Track.through(smooth(place, 0.8), heading, smooth(track.height, 0.8)), timing[:, :1].clip(0)

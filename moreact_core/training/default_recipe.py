@@ -18,8 +18,6 @@ from moreact_core.motion import skeleton as sk
 from moreact_core.training.default_windows import TEXTS, Windows, WindowSource
 from moreact_core.training.recipe import Batch, Stage
 
-_COMPILE_OPTIONS = {"triton.mix_order_reduction": False}
-
 
 @dataclass(frozen=True)
 class Weights:
@@ -43,7 +41,6 @@ class Settings:
     text_dropout: float = 0.1
     weights: Weights = field(default_factory=Weights)
     sampling: Sampling = field(default_factory=Sampling)
-    compile_blocks: bool = True  # on CUDA; it takes seconds, where compiling the whole step takes minutes
 
 
 def stages(settings: Settings) -> tuple[str, ...]:
@@ -91,9 +88,6 @@ class DefaultStage(Stage):
         if name == "body":
             self.importance[ft.SWAY.start : ft.REACH.stop] = settings.weights.places**0.5
             self.importance[ft.POSE].view(-1, 6)[[sk.PELVIS, *sk.HIPS, *sk.KNEES]] = settings.weights.legs**0.5
-        if settings.compile_blocks and device.type == "cuda":
-            for block in self.network.denoiser.blocks:
-                block.compile(dynamic=False, options=_COMPILE_OPTIONS)
 
     def batch(self, split: str, size: int, generator: torch.Generator) -> Batch:
         pairs = self.source.pairs[split]
