@@ -40,8 +40,8 @@ def clean_from_noise(noisy: Array, noise: Array, step: int) -> Array:
     return (noisy - float(NOISE[step]) * noise) / float(SIGNAL[step])
 
 
-def guide(conditional: Array, unconditional: Array, scale: float) -> Array:
-    """Classifier-free guidance."""
+def guide(conditional: Array, unconditional: Array, scale: float | Array) -> Array:
+    """Classifier-free guidance, by one scale or by one for each channel."""
     return unconditional + scale * (conditional - unconditional)
 
 

@@ -17,10 +17,10 @@ SHIPPED = Path(__file__).parent.parent / "weights" / "default"
 @dataclass(frozen=True)
 class Sampling:
     trajectory_steps: int = 8
-    trajectory_guidance: float = 1.5
+    trajectory_guidance: float = 3.0
     body_steps: int = 8
-    body_guidance: float = 1.5
-    guided_steps: int = 3  # guidance doubles a step's cost, and the first steps settle what is done
+    body_guidance: float = 2.5
+    guided_steps: int = 5  # guidance doubles a step's cost, and the first steps settle what is done
 
 
 def read_config(folder: Path) -> dict[str, Any]:

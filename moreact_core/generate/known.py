@@ -104,7 +104,10 @@ def known_values(actor: Motion, controls: Controls, texts: Array, clock: Clock, 
         old = ft.Track.of(poses.joints)
         for name, values in vars(track).items():
             values[posed] = getattr(old, name)[posed]
-        groups[posed, : ft.KNOWN_PEAK + 1] = True  # no peak there, so the prompt is carried out inside the range
+        # The kept frames hold no peak and the reaction is still awaited, so that it comes inside the range.
+        groups[posed, : ft.KNOWN_PEAK + 1] = True
+        before = clock.theirs < redo.start - 0.5
+        timing[before, 1], groups[before, ft.KNOWN_AWAITED] = 1, True
     for pin in controls.pins:
         frame, pose = round(clock.ours(pin.frame)), pin.pose.scaled(1 / size)
         if poses is not None and 0 <= frame < frames and not posed[frame]:

@@ -9,7 +9,7 @@ from safetensors.numpy import load_file
 
 from moreact_core.errors import MoReactError
 from moreact_core.generate.diffusion import ddim, guide, shifted_steps
-from moreact_core.generate.features import CHANNELS, SHIFT
+from moreact_core.generate.features import CHANNELS, PLACE, SHIFT
 from moreact_core.motion.skeleton import Array
 
 
@@ -26,7 +26,10 @@ def _session(graph: Path, weights: dict[str, Array]) -> ort.InferenceSession:
 
 class StageRunner:
     def __init__(self, folder: Path, stage: str, steps: int, guidance: float, guided_steps: int) -> None:
-        self.channels, self.guidance = CHANNELS[stage], guidance
+        self.channels = CHANNELS[stage]
+        self.guidance = np.full(self.channels, guidance, np.float32)
+        if stage == "trajectory":
+            self.guidance[PLACE] = 1  # guidance would exaggerate nearness, and crowd the actor
         self.steps: Sequence[int] = shifted_steps(np.linspace(1, 0.4 / steps, steps), SHIFT[stage]).astype(int).tolist()
         self.guided = self.steps[: guided_steps if guidance != 1 else 0]
         try:

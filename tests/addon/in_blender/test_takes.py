@@ -142,9 +142,9 @@ def test_a_take_survives_export(actor, scene, tmp_path, suffix, travel):
     before = heads(rig, SMPL, FRAMES)
     rig.children[0].select_set(True)
     if suffix == "fbx":
-        bpy.ops.export_scene.fbx(
-            filepath=path, use_selection=True, bake_anim_use_all_actions=False, bake_anim_use_nla_strips=False
-        )
+        # By default the exporter drops keys, which moves joints by some millimetres whatever made them.
+        only_this_take = {"bake_anim_use_all_actions": False, "bake_anim_use_nla_strips": False}
+        bpy.ops.export_scene.fbx(filepath=path, use_selection=True, bake_anim_simplify_factor=0, **only_this_take)
     else:
         bpy.ops.export_scene.gltf(filepath=path, use_selection=True, export_animation_mode="ACTIVE_ACTIONS")
     bpy.ops.wm.read_homefile(use_empty=True)

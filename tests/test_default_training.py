@@ -1,0 +1,101 @@
+"""From CMU's files to a model that generates, at a tiny size."""
+
+import numpy as np
+import pytest
+import torch
+
+import moreact_core
+from moreact_core.data import cmu_recipe
+from moreact_core.data.captions import caption_table
+from moreact_core.data.library import Library
+from moreact_core.data.prepared import SPLITS, Prepared
+from moreact_core.data.staging.scenes import KINDS
+from moreact_core.generate import features as ft
+from moreact_core.generate.clean_up import decode
+from moreact_core.generate.folder import SHIPPED
+from moreact_core.generate.runtime import StageRunner
+from moreact_core.models.default import Network
+from moreact_core.models.default_files import read_network
+from moreact_core.motion import examples
+from moreact_core.motion import skeleton as sk
+from moreact_core.training.config import load_config
+from moreact_core.training.default_recipe import Settings
+from moreact_core.training.default_windows import WindowSource
+from moreact_core.training.trainer import train
+
+
+@pytest.fixture(scope="module")
+def pack(cmu_folder, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pack")
+    few = {split: {label: texts[:2] for label, texts in table.items()} for split, table in caption_table().items()}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cmu_recipe, "caption_table", lambda: few)
+        cmu_recipe.pack_sources(cmu_folder, folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def data(pack, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prepared")
+    cmu_recipe.stage_folder(pack, folder, pairs=150, held_out=1, seed=0, jobs=2)
+    return Prepared(folder)
+
+
+def test_no_take_or_solo_performer_is_in_two_splits(pack):
+    library = Library.load(pack / "clips.npz")
+    for split in SPLITS:
+        for rows in (
+            [(c.take.split("_")[0], c.split) for c in library.clips],
+            [(m.name, m.split) for m in library.meetings],
+        ):
+            assert not {name for name, s in rows if s == split} & {name for name, s in rows if s != split}
+    assert {clip.split for clip in library.clips if clip.take == "79_06"} == {"test"}
+
+
+def test_every_kind_is_staged_with_captions_and_above_the_floor(data):
+    assert {entry.spans[0].kind for entry in data.entries if entry.staged} == set(KINDS)
+    for index, entry in enumerate(data.entries):
+        assert all(span.label in data.captions[entry.split] for span in entry.spans)
+        assert data.pair(index)[1].joints[..., 1].min() > -0.15
+
+
+def test_the_real_high_five_is_closed(data):
+    actor, reactor = data.pair([entry.name for entry in data.entries].index("20_11"))
+    assert np.linalg.norm(actor.joints[:, sk.WRISTS, None] - reactor.joints[:, None, sk.WRISTS], axis=-1).min() < 0.15
+
+
+def test_training_sees_the_features_that_generating_decodes(data):
+    source, index = WindowSource(data, torch.device("cpu"), whole_body=True), len(data.entries) - 1
+    actor, reactor = data.pair(index)
+    frames = slice(data.starts[index], data.starts[index + 1])
+    assert source.actor.anchor[frames].numpy() == pytest.approx(ft.Actor.of(actor.joints).anchor, abs=1e-3)
+    decoded = decode(source.body[frames].numpy(), ft.Track.of(reactor.joints))
+    assert decoded.joints == pytest.approx(reactor.joints, abs=1e-3)
+
+
+@pytest.mark.parametrize("stage", ["trajectory", "body"])
+def test_the_shipped_graphs_compute_what_the_networks_do(stage):
+    network = Network(getattr(Settings(), stage), ft.CHANNELS[stage], ft.CONTEXT[stage]).eval()
+    read_network(SHIPPED, stage, network)
+    rng = np.random.default_rng(0)
+    context, noisy = (
+        rng.standard_normal((1, 28, n), dtype=np.float32) for n in (ft.CONTEXT[stage], ft.CHANNELS[stage])
+    )
+    feed = {"context": context, "texts": rng.standard_normal((1, 1, 384), dtype=np.float32) / 20}
+    feed["spans"], step = np.ones((1, 28, 1), np.float32), np.float32([500])
+    runner = StageRunner(SHIPPED, stage, 1, 1, 0)
+    tokens, prompt = runner.conditions.run(None, feed)
+    (made,) = runner.denoiser.run(None, {"noisy": noisy, "step": step, "context": tokens, "prompt": prompt})
+    with torch.no_grad():
+        conditions = network.conditions(*map(torch.tensor, feed.values()))
+        assert made == pytest.approx(
+            network.denoiser(torch.tensor(noisy), torch.tensor(step), *conditions).numpy(), abs=2e-3
+        )
+
+
+def test_fine_tuning_the_shipped_model_gives_a_model_that_still_reacts(data, tmp_path):
+    changes = ["fit.steps=3", "fit.batch=4", "fit.validation_batches=1"]
+    train(load_config("fine-tune", changes), data.folder, tmp_path / "run", init=SHIPPED)
+    assert (tmp_path / "run/body.safetensors").read_bytes() != (SHIPPED / "body.safetensors").read_bytes()
+    reactor = moreact_core.load(tmp_path / "run").react(examples.punches(), "is knocked down")
+    assert reactor.joints[-1, sk.HEAD, 1] < 0.4
