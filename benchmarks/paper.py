@@ -91,7 +91,8 @@ def _sampling(bench: Bench, config: Config, data: Prepared, device: torch.device
         seconds, expected = _timed(partial(_sample, plain, pairs, text), 0 if on_cpu else 1)
         bench.add(Row(key, f"{work}, plain", seconds))
         seconds, joints = _timed(partial(_sample, tuned, pairs, text), 0 if on_cpu else 2)
-        note = f"joints within {100 * (joints - expected).norm(dim=-1).max():.2f} cm"
+        centimetres = 100 * float((joints - expected).norm(dim=-1).max())
+        note = f"joints within {centimetres:.2f} cm" + (", which **misses** the 1 cm limit" if centimetres > 1 else "")
         bench.add(Row(f"{key}-tuned", f"{work}, tuned", seconds, key, faster=target, note=note))
 
 
