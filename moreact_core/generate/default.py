@@ -31,7 +31,12 @@ class DefaultModel:
         except (KeyError, TypeError) as error:
             raise MoReactError(f"{folder / CONFIG} is damaged ({error}); copy the model folder again.") from error
         self.trajectory = StageRunner(
-            folder, "trajectory", how.trajectory_steps, how.trajectory_guidance, how.guided_steps
+            folder,
+            "trajectory",
+            how.trajectory_steps,
+            how.trajectory_guidance,
+            how.guided_steps,
+            how.trajectory_temperature,
         )
         self.body = StageRunner(folder, "body", how.body_steps, how.body_guidance, how.guided_steps)
         self.encoder = TextEncoder()

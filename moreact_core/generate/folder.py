@@ -18,6 +18,7 @@ SHIPPED = Path(__file__).parent.parent / "weights" / "default"
 class Sampling:
     trajectory_steps: int = 8
     trajectory_guidance: float = 3.0
+    trajectory_temperature: float = 0.6  # of the starting noise; at 1, some seeds put the reactor out of reach
     body_steps: int = 8
     body_guidance: float = 2.5
     guided_steps: int = 5  # guidance doubles a step's cost, and the first steps settle what is done

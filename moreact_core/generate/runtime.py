@@ -25,8 +25,10 @@ def _session(graph: Path, weights: dict[str, Array]) -> ort.InferenceSession:
 
 
 class StageRunner:
-    def __init__(self, folder: Path, stage: str, steps: int, guidance: float, guided_steps: int) -> None:
-        self.channels = CHANNELS[stage]
+    def __init__(
+        self, folder: Path, stage: str, steps: int, guidance: float, guided_steps: int, temperature: float = 1.0
+    ) -> None:
+        self.channels, self.temperature = CHANNELS[stage], temperature
         self.guidance = np.full(self.channels, guidance, np.float32)
         if stage == "trajectory":
             self.guidance[PLACE] = 1  # guidance would exaggerate nearness, and crowd the actor
@@ -66,4 +68,5 @@ class StageRunner:
             estimate = guide(clean[0], clean[1], self.guidance) if size == 2 else clean[0]
             return inpaint(estimate[:frames])[padded].astype(np.float32)
 
-        return ddim(denoise, rng.standard_normal((len(padded), self.channels), dtype=np.float32), self.steps)[:frames]
+        noise = self.temperature * rng.standard_normal((len(padded), self.channels), dtype=np.float32)
+        return ddim(denoise, noise, self.steps)[:frames]
