@@ -65,7 +65,8 @@ class ResearchModel:
     ) -> Motion:
         """The paper has no clean-up, so `clean_up` changes nothing. Of the controls, only `size` applies."""
         controls = controls or Controls()
-        if asked := [f.name for f in fields(controls) if f.name != "size" and getattr(controls, f.name)]:
+        given = [field.name for field in fields(controls) if getattr(controls, field.name)]
+        if asked := [name for name in given if name not in ("size", "first_frame")]:
             raise MoReactError(
                 f"This model has no control for {', '.join(asked)}; leave it out, or use the default model."
             )

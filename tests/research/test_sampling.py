@@ -163,6 +163,8 @@ def test_generate_takes_a_trained_folder_and_a_datasets_file(trained, interhuman
 
 
 def test_what_a_research_model_refuses(trained, tmp_path):
+    numbered = Controls(first_frame=1)  # as the add-on always sends
+    assert len(load_research_model(trained("paper")).react(punches(), "ducks", controls=numbered)) == len(punches())
     with pytest.raises(MoReactError, match="no control for start"):
         load_research_model(trained("paper")).react(punches(), "ducks", controls=Controls(start=Start(0, 1)))
     with pytest.raises(MoReactError, match="interclip model"):
