@@ -178,8 +178,8 @@ def _lending_a_hand(d: Director) -> Scene:
         pool = d.pick(["rise_back", "rise_front", "sit"])
         rise = _captured_seat(d.swapped(), True)[0] if pool == "sit" else d.cast.clip(pool, d.rng)
         rise = retimed(rise, d.between(0.9, 1.4))
-        grip += int(np.argmax(rise.joints[:, sk.HEAD, 1] > 0.55))
-        rise = held(rise, grip - int(np.argmax(rise.joints[:, sk.HEAD, 1] > 0.55)))
+        head_lifted = int(np.argmax(rise.joints[:, sk.HEAD, 1] > 0.55))
+        rise, grip = held(rise, grip), grip + head_lifted
         actor, end = d.actor(chain(rise, d.still(d.frames(0.6, 2)))), len(rise) - 6
     else:
         grip = d.soon() + 10

@@ -26,7 +26,7 @@ def _walker(d: Director) -> Motion:
     legs = np.cumsum([d.between(1.5, 6) * turn(angle) for angle in np.cumsum(d.rng.normal(0, 0.6, 3))])
     goals = legs[np.arange(frames + 30) * 3 // (frames + 30)]
     speed = d.between(2.2, 3.2) if d.chance(0.12) else d.between(0.7, 1.5)
-    places, headings = steer(smooth(goals, 4.0) * 1, direction(goals), ORIGIN, speed, depart=d.frames(0.3, 2.5))
+    places, headings = steer(smooth(goals, 4.0), direction(goals), ORIGIN, speed, depart=d.frames(0.3, 2.5))
     first = 0 if d.start else d.pick([0, 30])
     return d.actor(d.cast.walker.follow(places[first : first + frames], headings[first : first + frames], d.rng))
 
