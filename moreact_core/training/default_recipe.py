@@ -1,6 +1,7 @@
 """Training the default model: two denoisers that learn to fill in around whatever is already known."""
 
 from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import torch
@@ -15,8 +16,10 @@ from moreact_core.models import losses
 from moreact_core.models.default import Network, Shape
 from moreact_core.models.default_files import read_network, write_stage
 from moreact_core.motion import skeleton as sk
-from moreact_core.training.default_windows import TEXTS, Windows, WindowSource
+from moreact_core.training.default_windows import SHORTEST, TEXTS, Windows, WindowSource
 from moreact_core.training.recipe import Batch, Stage
+
+_LESSONS = 3  # wordings for each window that only the text layers see, which costs next to nothing
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Weights:
     steadiness: float = 4.0  # the error of each channel's change from frame to frame
     places: float = 3.0  # of the pelvis, wrists and ankles
     legs: float = 2.0  # rotations of the pelvis, hips and knees
+    head: float = 4.0  # rotations of the neck and head, which are small but are all there is to a nod
+    touch: float = 4.0  # a further factor for the place of a wrist that is on the actor
     meaning: float = 0.01  # draws the wordings of one kind together
 
 
@@ -38,9 +43,17 @@ class Settings:
     trajectory: Shape = field(default_factory=lambda: Shape(width=256, blocks=7, heads=4, patch=4))
     body: Shape = field(default_factory=lambda: Shape(width=288, blocks=6, heads=6, patch=2))
     frames: int = ft.WINDOW
+    # The share of each batch that is cut to each length. Short windows hold the same reaction for far less work.
+    trajectory_lengths: dict[int, float] = field(default_factory=lambda: {56: 0.3, 104: 0.4, ft.WINDOW: 0.3})
+    body_lengths: dict[int, float] = field(default_factory=lambda: {36: 0.62, 72: 0.3, ft.WINDOW: 0.08})
     text_dropout: float = 0.1
     weights: Weights = field(default_factory=Weights)
     sampling: Sampling = field(default_factory=Sampling)
+
+    def __post_init__(self) -> None:
+        for shape, lengths in ((self.trajectory, self.trajectory_lengths), (self.body, self.body_lengths)):
+            if not lengths or any(n < SHORTEST or n % shape.patch or share <= 0 for n, share in lengths.items()):
+                raise ValueError(f"a window needs {SHORTEST} frames or more, in whole patches, and a share above 0")
 
 
 def stages(settings: Settings) -> tuple[str, ...]:
@@ -88,14 +101,14 @@ class DefaultStage(Stage):
         if name == "body":
             self.importance[ft.SWAY.start : ft.REACH.stop] = settings.weights.places**0.5
             self.importance[ft.POSE].view(-1, 6)[[sk.PELVIS, *sk.HIPS, *sk.KNEES]] = settings.weights.legs**0.5
+            self.importance[ft.POSE].view(-1, 6)[[sk.NECK, sk.HEAD]] = settings.weights.head**0.5
 
     def batch(self, split: str, size: int, generator: torch.Generator) -> Batch:
         pairs = self.source.pairs[split]
-        shapes = {"cut": (6,), "text": (TEXTS, 6), "given": (16,), "other": (9,)}
+        shapes = {"cut": (6,), "text": (TEXTS, 6), "given": (16,), "other": (9,), "lessons": (_LESSONS, 7)}
         batch = {name: torch.rand(size, *shape, device=pairs.device) for name, shape in shapes.items()}
         return batch | {
-            "pairs": pairs[torch.randint(len(pairs), (size,), device=pairs.device)],
-            "noise": torch.randn(size, self.settings.frames, ft.CHANNELS[self.name], device=pairs.device),
+            "pairs": self.source.by_length(pairs[torch.randint(len(pairs), (size,), device=pairs.device)]),
             "jitter": torch.randn(size, 1, 6, device=pairs.device),
         }
 
@@ -124,28 +137,50 @@ class DefaultStage(Stage):
         peak = w.timing[..., :1] * (1 + 0.15 * batch["jitter"][..., 5:6])
         return w.body, torch.cat([ft.body_context(track, w.actor, peak), ft.given(self.name, w.body, known)], dim=-1)
 
-    def forward(self, batch: Batch) -> dict[str, Tensor]:
-        exact = torch.autocast(batch["noise"].device.type, enabled=False)
+    def _importance(self, clean: Tensor) -> Tensor:
+        if self.name != "body":
+            return self.importance
+        nearness = (clean[..., ft.GAP] / (ft.REACH_SCALE * ft.TOUCH_RANGE / 2)).clamp(max=1).repeat_interleave(3, -1)
+        extra = F.pad(nearness, (ft.WRIST_REACH.start, ft.BODY - ft.WRIST_REACH.stop))
+        return self.importance * (1 + (self.settings.weights.touch**0.5 - 1) * extra)
+
+    def _group(self, batch: Batch, frames: int) -> tuple[Tensor, Tensor]:
+        """The error of each window of one length, and that of its changes from frame to frame."""
+        exact = torch.autocast(batch["pairs"].device.type, enabled=False)
         with torch.no_grad(), exact:
-            w = self.source.windows(batch["pairs"], batch["cut"], batch["text"], self.settings.frames, self.training)
+            w = self.source.windows(batch["pairs"], batch["cut"], batch["text"], frames, self.training)
             # Rigs disagree on where the head's joint is.
             w.actor.joints[:, :, ft.SEEN.index(sk.HEAD)] += 0.025 * batch["jitter"][..., :3]
             clean, context = (self._body if self.name == "body" else self._trajectory)(w, batch)
             step = shifted_steps(batch["other"][:, 0], ft.SHIFT[self.name]).long()
-            noisy = self.signal[step, None, None] * clean + self.noise[step, None, None] * batch["noise"]
+            noisy = self.signal[step, None, None] * clean + self.noise[step, None, None] * torch.randn_like(clean)
             spans = w.spans * (batch["other"][:, 1, None, None] > self.settings.text_dropout)
         conditions = self.network.conditions(context, w.texts, spans)
         predicted = self.network.denoiser(noisy, step, *conditions, w.mask[:, :: self.network.shape.patch])
-        meanings = self.network.conditions.meanings(w.texts[:, 0])
         with exact:
-            weights, error = self.settings.weights, (predicted - clean) * self.importance
+            error = (predicted - clean) * self._importance(clean)
             # Errors at low noise are small, but they are the ones left in the result.
             emphasis = 1.3 / (self.noise[step].square() + 0.3)
             changes = losses.masked_mean(losses.velocities(error).square(), losses.moving(w.mask))
+            squares = losses.masked_mean(error.square(), w.mask)
+            return emphasis * squares, emphasis * changes
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        lengths = dict(sorted(getattr(self.settings, f"{self.name}_lengths").items()))
+        ends = [round(len(batch["pairs"]) * share / sum(lengths.values())) for share in accumulate(lengths.values())]
+        groups = [
+            self._group({name: values[start:end] for name, values in batch.items()}, min(frames, self.settings.frames))
+            for frames, (start, end) in zip(lengths, pairwise([0, *ends]), strict=True)
+            if end > start
+        ]
+        squares, changes = map(torch.cat, zip(*groups, strict=True))
+        texts, kinds = self.source.lessons(batch["lessons"].flatten(0, 1), self.training)
+        weights, meanings = self.settings.weights, self.network.conditions.meanings(texts)
+        with torch.autocast(texts.device.type, enabled=False):
             terms = {
-                "reconstruction": (emphasis * losses.masked_mean(error.square(), w.mask)).mean(),
-                "steadiness": weights.steadiness * (emphasis * changes).mean(),
-                "meaning": weights.meaning * _together(meanings, w.kinds[:, 0]),
+                "reconstruction": squares.mean(),
+                "steadiness": weights.steadiness * changes.mean(),
+                "meaning": weights.meaning * _together(meanings, kinds),
             }
             return {"loss": torch.stack(list(terms.values())).sum(), **terms}
 

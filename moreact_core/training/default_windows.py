@@ -19,7 +19,7 @@ from moreact_core.motion.kinematics import forward
 
 TEXTS = 3  # the most prompts in a window
 _CHUNK = 400_000  # frames whose features are worked out together
-_SHORTEST = 12
+SHORTEST = 12
 _TEXT_NOISE = 0.035  # on each component of a unit vector
 _RUN_UP = {False: 5, True: 40}  # frames that a fresh window keeps before the first peak, by whether it is walked to
 
@@ -37,7 +37,6 @@ class Windows:
     spans: Tensor  # (B, T, TEXTS), one-hot
     due: Tensor  # (B, T, 1): whether this frame's prompt is carried out inside the window
     texts: Tensor
-    kinds: Tensor
     given: Tensor  # (B, 2): whether the start, and the route, must be told to the network
 
 
@@ -88,7 +87,7 @@ class WindowSource:
         tables: dict[tuple[str, str], tuple[int, int]] = {}
         kinds: dict[str, int] = {}
         spans: list[tuple[int, ...]] = []
-        cues = []
+        cues, taught = [], []
         for entry, start, length in zip(data.entries, data.starts, data.packed.lengths, strict=False):
             peaks = [peak for span in entry.spans for peak in span.peaks]
             timing[start : start + length, :1] = ft.peak_curve(length, peaks)
@@ -101,6 +100,7 @@ class WindowSource:
                 timing[start + span.start : start + min(span.peaks, default=span.start), 1] = 1
                 kind = span.kind if entry.staged or span.kind != "own" else span.label
                 spans.append((*tables[key], kinds.setdefault(kind, len(kinds)), not span.peaks))
+                taught += spans[-1:] if entry.split == "train" else []
             first = entry.spans[0]
             cues.append(
                 (
@@ -111,21 +111,32 @@ class WindowSource:
                 )
             )
         self.timing, self.span_of, self.spans, self.cues = map(self._tensor, (timing, span_of, spans, cues))
+        self.taught_spans = self._tensor(taught)
         self.wordings = self._tensor(np.load(data.folder / TEXT_FILE)[wordings]).float()
         self.taught = self._tensor(
             [row for (split, _), (at, n) in tables.items() if split == "train" for row in range(at, at + n)]
         )
 
+    def lessons(self, dice: Tensor, vary: bool) -> tuple[Tensor, Tensor]:
+        """Training wordings (N, 384) without any motion, and their kinds. `dice` is (N, 7)."""
+        spans = self.taught_spans[(dice[:, 6] * (len(self.taught_spans) - 1)).round().long()]
+        return self._texts(spans[:, None], dice[:, None], vary)[:, 0], spans[:, 2]
+
+    def by_length(self, pairs: Tensor) -> Tensor:
+        """Roughly from short to long, so that long windows are cut from pairs that fill them."""
+        return pairs[(self.lengths[pairs] * (0.3 + torch.rand(len(pairs), device=self.device))).argsort()]
+
     def _cut(self, pairs: Tensor, dice: Tensor, frames: int) -> tuple[Tensor, Tensor, Tensor]:
         """Each window's first frame, its length, and how many of its frames are history."""
         total, (peak, run_up) = self.lengths[pairs], self.cues[pairs][:, :2].unbind(1)
-        length = torch.where(dice[:, 0] < 0.6, frames, _SHORTEST + (dice[:, 1] * (frames - _SHORTEST)).long())
-        length = length.minimum(total)
+        shortest = max(SHORTEST, frames // 4)
+        length = torch.where(dice[:, 0] < 0.8, frames, shortest + (dice[:, 1] * (frames - shortest)).long())
         # Without history, a window starts before the reaction does, and mostly goes on until after it.
-        latest = torch.where(peak < 0, total - length, (peak - run_up).clamp(min=0))
-        earliest = torch.where(dice[:, 2] < 0.85, (peak + 12 - length).clamp(min=0), 0).minimum(latest)
-        fresh = earliest + ((latest - earliest) * (2 * dice[:, 3] - 1 + dice[:, 3] * (peak < 0)).clamp(0, 1)).long()
-        length = torch.where(dice[:, 2] < 0.85, length.maximum(peak + 12 - fresh).clamp(max=frames), length)
+        whole = (dice[:, 2] < 0.9) & (peak >= 0)
+        latest = torch.where(peak < 0, total - length, peak - run_up.clamp(max=frames // 2))
+        earliest = torch.where(whole, peak + 12 - length, -length // 2).minimum(latest)
+        fresh = (earliest + (latest - earliest) * dice[:, 3]).long().clamp(min=0)
+        length = torch.where(whole, length.maximum(peak + 12 - fresh).clamp(max=frames), length)
         continues = dice[:, 4] < 0.27
         first = torch.where(continues, (dice[:, 3] * (total - 30).clamp(min=0)).long(), fresh)
         length = length.minimum(total - first)
@@ -163,6 +174,5 @@ class WindowSource:
             spans,
             due,
             self._texts(listed, text_dice, vary),
-            listed[..., 2],
             self.cues[pairs][:, 2:] > 0,
         )

@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
-import yaml
 from filelock import FileLock, Timeout
 
 from moreact_core.data.prepared import Prepared
 from moreact_core.errors import MoReactError
+from moreact_core.models.settings import typed
 from moreact_core.training.config import LENGTHS, Config, read_yaml
 
 FORMAT_VERSION = 1
@@ -50,13 +50,14 @@ class StageFolder:
         self.run, self.config, self.path = run, config, run / "training" / stage
         if run.is_file() or (any(run.glob("*")) and not (run / "training").is_dir()):
             raise MoReactError(f"{run} exists and is not a training run; choose another --out.")
-        recipe = yaml.safe_load(config.as_yaml())["recipe"]
+        recipe = asdict(config.recipe)
         for path in run.glob("training/*/config.yaml"):
             other = read_yaml(path)
             if other.get("family") != config.family:
                 raise MoReactError(f"{run} holds a run of another family; choose another --out.")
             # The stages share one config.json, so they must agree on it.
-            changed = [key for key, value in recipe.items() if other["recipe"].get(key) != value]
+            theirs = asdict(typed(type(config.recipe), other["recipe"], f"The `recipe` section of {path}"))
+            changed = [key for key, value in recipe.items() if theirs[key] != value]
             if changed and path.with_name("checkpoint.pt").exists():
                 raise self._changed(changed, path)
         fit = {key: value for key, value in asdict(config.stages[stage]).items() if key not in _FREE}

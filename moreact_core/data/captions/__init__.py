@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from moreact_core.data.captions.expand import expand
+from moreact_core.generate.text import normalise
 
 _FOLDER = Path(__file__).parent
 HELD_OUT = ("val", "test")
@@ -59,6 +60,10 @@ def caption_table() -> dict[str, dict[str, list[str]]]:
         table[split] = {
             label: own[_kind(label)] + (own.get(label, []) if label != _kind(label) else []) for label in table["train"]
         }
+    # The templates can hit on a held-out wording by chance.
+    taken = {normalise(text) for split in HELD_OUT for texts in table[split].values() for text in texts}
+    clashes = {text for text in set().union(*table["train"].values()) if normalise(text) in taken}
+    table["train"] = {label: [text for text in texts if text not in clashes] for label, texts in table["train"].items()}
     return table
 
 

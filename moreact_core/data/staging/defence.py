@@ -35,7 +35,7 @@ def duck(d: Director) -> Scene:
     fist = (
         min(blow.actor.joints[event.frame, event.joint, 1] for event in events) if blow.events else d.between(1.2, 1.5)
     )
-    _duck(d, p, low, float(np.clip(1.62 - fist + d.spread(0.03), 0.24, 0.44)))
+    _duck(d, p, low, float(np.clip(1.62 - fist + d.spread(0.03), 0.2, 0.4)))
     (cover_head if d.chance(0.45) else guard)(d, p, _beats(p, frames, 4, 7, 12))
     return blow.scene(p.done(), "duck", frames)
 

@@ -69,13 +69,13 @@ def _shrug(d: Director, p: Puppet, frame: int, other: Array) -> None:
 
 
 def _nod(d: Director, p: Puppet, frame: int, other: Array) -> None:
-    dips = (0.5 + _beat(d, p, frame - 2, 1.3, 1.9)) * _for(d, p, frame, 1.0, 2.2, rise=4)
-    p.bend((0.04, 0, 0), dips, head=(d.between(0.2, 0.3), 0, 0))
+    dips = (0.5 + _beat(d, p, frame - 2, 1.5, 1.7)) * _for(d, p, frame, 1.0, 2.2, rise=4)
+    p.bend((0.05, 0, 0), dips, head=(d.between(0.24, 0.32), 0, 0))
 
 
 def _shake_head(d: Director, p: Puppet, frame: int, other: Array) -> None:
-    turns = _beat(d, p, frame - 2, 1.3, 1.9) * _for(d, p, frame, 1.1, 2.2, rise=4)
-    p.bend((0, 0.05, 0), turns, head=(0, d.between(0.33, 0.5), 0))
+    turns = _beat(d, p, frame - 2, 1.5, 1.7) * _for(d, p, frame, 1.1, 2.2, rise=4)
+    p.bend((0, 0.05, 0), turns, head=(0, d.between(0.38, 0.52), 0))
 
 
 def _point(d: Director, p: Puppet, frame: int, other: Array) -> None:

@@ -1,4 +1,4 @@
-"""Real pairs, varied: the reactor on our skeleton with its touches closed, any actor's body, other speeds and waits."""
+"""Real pairs, varied: the reactor on our skeleton with its touches closed, any actor's body, and other speeds."""
 
 from dataclasses import replace
 
@@ -8,8 +8,7 @@ from moreact_core.data import repair
 from moreact_core.data.library import Meeting
 from moreact_core.data.prepared import Span
 from moreact_core.data.staging.director import Director
-from moreact_core.data.staging.floor import stance, track
-from moreact_core.data.staging.splice import chain, held, on_body, retimed
+from moreact_core.data.staging.splice import on_body, retimed
 from moreact_core.generate.features import FPS, SEEN
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
@@ -61,14 +60,18 @@ def repaired(meeting: Meeting) -> Meeting:
     return replace(meeting, actor=actor, reactor=plant(reactor, contacts(reactor)))
 
 
-def _waiting(d: Director, reactor: Motion, frames: int) -> Motion:
-    """With a lead-in: standing, and then setting off if the capture begins under way."""
-    places = track(reactor[:8])[0]
-    pace = (places[3] - places[0]) / 3
-    run_up = ease((np.arange(frames) - frames + 12) / 12)
-    path = places[0] - pace * np.cumsum(run_up[::-1])[::-1]
-    lead = d.stock.walker.follow(path, np.full(frames, stance(reactor, 0)[1]), d.rng)
-    return chain(lead, reactor, width=(9, 2), anchor=1)
+def _disturbed(d: Director, actor: Motion, reactor: Motion) -> tuple[Motion, Motion]:
+    """The actor and their hands drift, and hands that touch them follow, so that a take cannot be learned by heart."""
+    noise = smooth(d.rng.normal(0, 1, (len(actor) + 80, 3, 3)), 14.0)[40:-40]
+    moved = replace(actor, root=actor.root + 0.25 * noise[:, 2] * (1, 0, 1))
+    hands = moved.joints[:, sk.WRISTS] + d.between(0, 0.5) * noise[:, :2]
+    moved = reach(moved, {wrist: hands[:, side] for side, wrist in enumerate(sk.WRISTS)})
+    wrists = reactor.joints[:, sk.WRISTS]
+    gaps = rot.length(wrists[:, :, None] - actor.joints[:, None, SEEN])
+    nearest = np.exp((gaps.min(-1, keepdims=True) - gaps) / 0.04)
+    follows = ease((0.45 - gaps.min(-1, keepdims=True)) / 0.2) * nearest / nearest.sum(-1, keepdims=True)
+    wrists = wrists + smooth(follows @ (moved.joints - actor.joints)[:, SEEN], 1.5)
+    return moved, reach(reactor, {wrist: wrists[:, side] for side, wrist in enumerate(sk.WRISTS)})
 
 
 def varied(d: Director, meeting: Meeting) -> tuple[Motion, Motion, tuple[Span, ...]]:
@@ -81,19 +84,10 @@ def varied(d: Director, meeting: Meeting) -> tuple[Motion, Motion, tuple[Span, .
         actor, reactor = actor.mirrored(), reactor.mirrored()
     if d.chance(0.6):
         actor = refitted(actor, d.body / sk.body_size(d.body), reactor)
-    # A little drift between the two, which the reactor's hands follow, keeps a take from being learned by heart.
-    drift = smooth(d.rng.normal(0, 0.22, (len(actor) + 80, 3)), 14.0)[40:-40] * (1, 0, 1)
-    wrists = reactor.joints[:, sk.WRISTS]
-    near = smooth(ease((0.45 - rot.length(wrists[:, :, None] - actor.joints[:, None, SEEN]).min(-1)) / 0.2), 2.0)
-    reactor = reach(reactor, {w: wrists[:, side] + drift * near[:, side, None] for side, w in enumerate(sk.WRISTS)})
-    actor = replace(actor, root=actor.root + drift)
-    wait = d.frames(0.5, 2.5) if d.chance(0.3) else 0
-    if wait:
-        upright = reactor.root[0, 1] > 0.8
-        actor, reactor = held(actor, wait), _waiting(d, reactor, wait) if upright else held(reactor, wait)
+    actor, reactor = _disturbed(d, actor, reactor)
 
     def frame(old: int) -> int:
-        return 0 if old <= first else min(round((old - first) / speed) + wait, len(actor))
+        return min(round(max(old - first, 0) / speed), len(actor))
 
     spans = [Span(frame(span.start), frame(span.end), span.label) for span in meeting.spans]
     spans = [span for span in spans if span.end > span.start]

@@ -8,13 +8,15 @@ import numpy as np
 from moreact_core.data.prepared import Span
 from moreact_core.data.staging import attacks, company, defence, gestures, lying, touch, travel
 from moreact_core.data.staging.director import Director, Scene
-from moreact_core.data.staging.floor import Unusable, carry, flat, stance
-from moreact_core.data.staging.splice import chain
+from moreact_core.data.staging.floor import Unusable, carry, flat, stance, track
+from moreact_core.data.staging.splice import chain, held
 from moreact_core.generate.features import FPS
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
+from moreact_core.motion.curves import ease
 from moreact_core.motion.motion import Motion
 
+_SUBTLE = ("wave", "bow", "nod", "shake_head")  # gestures that take more examples to learn
 # Each kind's maker, and its share of the scenes.
 KINDS: dict[str, tuple[Callable[[Director], Scene], float]] = {
     "duck": (defence.duck, 2.5),
@@ -25,7 +27,7 @@ KINDS: dict[str, tuple[Callable[[Director], Scene], float]] = {
     "flinch": (defence.flinch, 0.8),
     "cower": (defence.cower, 1),
     "spar": (defence.spar, 1.5),
-    "punch": (attacks.punch, 2),
+    "punch": (attacks.punch, 2.5),
     "kick": (attacks.kick, 1.5),
     "push": (attacks.push, 1),
     "fall": (lying.fall, 2),
@@ -33,27 +35,27 @@ KINDS: dict[str, tuple[Callable[[Director], Scene], float]] = {
     "get_up": (lying.get_up, 1),
     "sit": (lying.sit, 1.2),
     "stand_up": (lying.stand_up, 0.5),
-    "help_up": (lying.help_up, 1),
+    "help_up": (lying.help_up, 1.4),
     "helped_up": (lying.helped_up, 0.8),
     "handshake": (touch.handshake, 3),
     "high_five": (touch.high_five, 2.5),
     "low_five": (touch.low_five, 0.8),
     "fist_bump": (touch.fist_bump, 0.8),
-    "hug": (touch.hug, 2),
-    "shoulder": (touch.shoulder, 1.5),
-    "pull": (touch.pull, 0.8),
-    "resist": (touch.resist, 0.8),
+    "hug": (touch.hug, 2.5),
+    "shoulder": (touch.shoulder, 2),
+    "pull": (touch.pull, 1),
+    "resist": (touch.resist, 1),
     "watch": (company.watch, 1),
     "talk": (company.talk, 1),
     "argue": (company.argue, 1),
     "laugh": (company.laugh, 1),
     "cry": (company.cry, 0.6),
-    "mirror": (company.mirror, 1.2),
+    "mirror": (company.mirror, 2),
     "dance": (company.dance, 1.5),
     "salsa": (company.salsa, 0.6),
     "jump": (company.jump, 1),
     "catch": (company.catch, 1.2),
-    "throw": (company.throw, 0.8),
+    "throw": (company.throw, 1.1),
     "follow": (travel.follow, 1.5),
     "walk_beside": (travel.walk_beside, 2),
     "hold_hands": (travel.hold_hands, 0.8),
@@ -64,7 +66,7 @@ KINDS: dict[str, tuple[Callable[[Director], Scene], float]] = {
     "run_away": (travel.run_away, 1.2),
     "turn_away": (travel.turn_away, 0.6),
     "circle": (travel.circle, 0.7),
-} | {kind: (make, 1.3 if kind in ("wave", "bow") else 0.65) for kind, make in gestures.SCENES.items()}
+} | {kind: (make, 1.2 if kind in _SUBTLE else 0.65) for kind, make in gestures.SCENES.items()}
 
 # What can be done while walking a given path.
 ON_THE_WAY = ("watch", "talk", "argue", "laugh", "cry", "wave", "salute", "shrug", "nod", "point", "clap", "cheer")
@@ -140,3 +142,23 @@ def story(d: Director, kind: str, beats: int) -> tuple[Motion, Motion, tuple[Spa
         else:
             spans[-1:] = [replace(last, end=end - 4), Span(end - 4, len(actor), beat.label, peaks)]
     return actor, reactor, tuple(spans), scene.cued
+
+
+def _waiting(d: Director, reactor: Motion, frames: int) -> Motion:
+    """With a lead-in: standing, and then setting off if the motion begins under way."""
+    places = track(reactor[:8])[0]
+    pace = (places[3] - places[0]) / 3
+    run_up = ease((np.arange(frames) - frames + 12) / 12)
+    path = places[0] - pace * np.cumsum(run_up[::-1])[::-1]
+    lead = d.stock.walker.follow(path, np.full(frames, stance(reactor, 0)[1]), d.rng)
+    return chain(lead, reactor, width=(9, 2), anchor=1)
+
+
+def after_a_hold(
+    d: Director, actor: Motion, reactor: Motion, spans: tuple[Span, ...]
+) -> tuple[Motion, Motion, tuple[Span, ...]]:
+    """The actor holds the first pose for a while, as a first key does, and the reactor waits."""
+    wait = d.frames(0.5, 2.5)
+    reactor = _waiting(d, reactor, wait) if reactor.root[0, 1] > 0.8 else held(reactor, wait)
+    later = (Span(s.start and s.start + wait, s.end + wait, s.label, tuple(p + wait for p in s.peaks)) for s in spans)
+    return held(actor, wait), reactor, tuple(later)
