@@ -104,6 +104,15 @@ def test_another_language_is_refused(index, encoder, text):
         Repertoire(index, encoder).note(text, encoder.vector(text))
 
 
+@pytest.mark.parametrize("text", SAMPLES["val"]["doubtful"])
+def test_a_prompt_that_may_be_foreign_is_told_so(index, encoder, text):
+    try:
+        message = Repertoire(index, encoder).note(text, encoder.vector(text))
+    except MoReactError as error:
+        message = str(error)
+    assert "only English" in message
+
+
 def test_english_with_names_typos_and_loanwords_is_not(encoder):
     english = [*SAMPLES["val"]["english"], *SAMPLES["test"]["english"], *wordings("val"), *wordings("train")]
     assert not [text for text in english if is_foreign(text, encoder.tokenizer)]

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import torch
+import yaml
 
 import moreact_core
 from moreact_core.data import cmu_recipe
@@ -20,7 +21,7 @@ from moreact_core.motion import examples
 from moreact_core.motion import skeleton as sk
 from moreact_core.training.config import load_config
 from moreact_core.training.default_recipe import Settings
-from moreact_core.training.default_windows import WindowSource
+from moreact_core.training.default_windows import SHORTEST, TEXTS, WindowSource
 from moreact_core.training.trainer import train
 
 
@@ -99,3 +100,26 @@ def test_fine_tuning_the_shipped_model_gives_a_model_that_still_reacts(data, tmp
     assert (tmp_path / "run/body.safetensors").read_bytes() != (SHIPPED / "body.safetensors").read_bytes()
     reactor = moreact_core.load(tmp_path / "run").react(examples.punches(), "is knocked down")
     assert reactor.joints[-1, sk.HEAD, 1] < 0.4
+
+
+def test_a_run_from_before_a_setting_existed_resumes(data, tmp_path):
+    tiny = [f"recipe.{stage}={{width: 16, blocks: 1, heads: 2, patch: 4}}" for stage in ("trajectory", "body")]
+    changes = [*tiny, "fit.batch=4", "fit.validation_batches=1"]
+    train(load_config("default", [*changes, "fit.steps=2"]), data.folder, tmp_path, ["trajectory"])
+    path = tmp_path / "training/trajectory/config.yaml"
+    saved = yaml.safe_load(path.read_text())
+    del saved["recipe"]["body_lengths"], saved["recipe"]["weights"]["touch"]
+    path.write_text(yaml.safe_dump(saved))
+    train(load_config(path, ["fit.steps=3"]), data.folder, tmp_path, ["trajectory"])
+    assert torch.load(path.with_name("checkpoint.pt"))["step"] == 3
+
+
+@pytest.mark.parametrize("frames", [36, 104, ft.WINDOW])
+def test_a_fresh_window_of_any_length_mostly_holds_its_reaction(data, frames):
+    source = WindowSource(data, torch.device("cpu"), whole_body=False)
+    pairs = source.pairs["train"][source.cues[source.pairs["train"], 0] >= 0]
+    torch.manual_seed(0)
+    w = source.windows(pairs, torch.rand(len(pairs), 6), torch.rand(len(pairs), TEXTS, 6), frames, vary=False)
+    peaked = (w.timing[..., 0] * w.mask).amax(1) > 0.99 * ft.PEAK_SCALE
+    assert peaked[~w.history[:, 0]].float().mean() > 0.8
+    assert w.mask.sum(1).min() >= SHORTEST

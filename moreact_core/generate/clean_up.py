@@ -12,7 +12,7 @@ from moreact_core.generate.known import Known
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import ease, envelope, smooth
-from moreact_core.motion.feet import plant
+from moreact_core.motion.feet import grips, plant
 from moreact_core.motion.ik import reach
 from moreact_core.motion.kinematics import yaw_of
 from moreact_core.motion.motion import Motion
@@ -86,17 +86,22 @@ def _touches(channels: Array, track: ft.Track, actor: ft.Actor) -> tuple[Array, 
     return wrists + smooth(closing * touch, 1.0), smooth(touch, 1.5)
 
 
-def cleaned(channels: Array, track: ft.Track, actor: Motion, seen: ft.Actor, clearance: float, known: Known) -> Motion:
+def cleaned(
+    channels: Array, track: ft.Track, people: list[Motion], seen: ft.Actor, clearance: float, known: Known
+) -> Motion:
+    """`people` are the actor and any other reactors."""
     down = ease(channels[:, ft.DOWN] + 0.6)
     channels = smooth(channels, _JITTER)
     motion, posed = decode(channels, track), known.body_groups[:, ft.KNOWN_POSE]
-    aside = _apart(motion.joints[:, _TORSO], actor.joints[:, _TORSO], _TORSO_GAP + clearance, 2.5)
+    shift = np.zeros_like(motion.root)
+    for person in people[::-1]:
+        mine = motion.joints[:, _TORSO] + shift[:, None]
+        shift = shift + ft.grounded(_apart(mine, person.joints[:, _TORSO], _TORSO_GAP + clearance, 2.5))
     sunk = (np.array(list(_CLEAR_OF_FLOOR.values())) - motion.joints[:, list(_CLEAR_OF_FLOOR), 1]).max(1).clip(0)
-    shift = ft.grounded(aside) + envelope(sunk, 1.5)[:, None] * np.array([0, 1, 0])
+    shift = shift + envelope(sunk, 1.5)[:, None] * np.array([0, 1, 0])
     motion = replace(motion, root=motion.root + shift * _freedom(posed, 2.0))
     # Where the trajectory creeps under a body that stands, the body stays over its feet.
-    creep = (plant(motion, down).joints - motion.joints)[:, sk.ANKLES, ::2].mean(1)
-    creep = smooth(creep, 5.0) * _freedom(known.trajectory_groups[:, ft.KNOWN_PLACE], 4.0)
+    creep = smooth(grips(motion, down).mean(1), 5.0) * _freedom(known.trajectory_groups[:, ft.KNOWN_PLACE], 4.0)
     motion = plant(replace(motion, root=motion.root + ft.grounded(creep)), down)
     meant, touch = _touches(channels, track, seen)
     wrists = motion.joints[:, sk.WRISTS] * (1 - touch) + meant * touch

@@ -70,7 +70,8 @@ class DefaultModel:
         if clean_up:
             track = make_room(track, partner, others, clearance, known)
         channels = sample_body(self.body, seen, track, peak, known, seed, tick)
-        motion = cleaned(channels, track, partner, seen, clearance, known) if clean_up else decode(channels, track)
+        people = [partner, *others]
+        motion = cleaned(channels, track, people, seen, clearance, known) if clean_up else decode(channels, track)
         motion = motion.scaled(size).at(clock.ours(np.arange(len(actor))))
         motion = enforced(replace(motion, fps=actor.fps, space=actor.space, notes=tuple(notes)), actor, controls)
         tick()

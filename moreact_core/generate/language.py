@@ -1,5 +1,6 @@
-"""Whether a prompt is in another language than English. In doubt, it is taken for English."""
+"""Whether a prompt is in another language than English."""
 
+import math
 import re
 import unicodedata
 from functools import cache
@@ -27,13 +28,23 @@ def _in_vocabulary(word: str, tokenizer: Tokenizer) -> bool:
     return any(tokenizer.token_to_id(form) is not None for form in (word, word.removesuffix("s"), stem, f"{stem}e"))
 
 
-def is_foreign(text: str, tokenizer: Tokenizer) -> bool:
-    """Words of other languages and scripts are counted against English ones. Names and typos count for neither."""
+def _counts(text: str, tokenizer: Tokenizer) -> tuple[float, int, int]:
+    """How many words are English, of another language or script, and unknown, as names and typos are."""
     words = [word for word in normalise(text).split() if word.isalpha() and not _SHARED.fullmatch(word)]
     if any(_ENGLISH.fullmatch(word) for word in words):
-        return False
+        return math.inf, 0, 0
     latin = [word for word in words if all("LATIN" in unicodedata.name(letter, "") for letter in word)]
-    listed = [word for word in latin if word in _foreign_words()]
-    english = sum(_in_vocabulary(word, tokenizer) for word in latin if word not in listed)
-    foreign = len(listed) + len(words) - len(latin)
+    unlisted = [word for word in latin if word not in _foreign_words()]
+    english = sum(_in_vocabulary(word, tokenizer) for word in unlisted)
+    return english, len(words) - len(unlisted), len(unlisted) - english
+
+
+def is_foreign(text: str, tokenizer: Tokenizer) -> bool:
+    english, foreign, _ = _counts(text, tokenizer)
     return foreign > english
+
+
+def may_be_foreign(text: str, tokenizer: Tokenizer) -> bool:
+    """At most half of the words are known to be English."""
+    english, foreign, unknown = _counts(text, tokenizer)
+    return foreign + unknown >= max(english, 1)

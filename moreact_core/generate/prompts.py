@@ -9,7 +9,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from moreact_core.errors import MoReactError
-from moreact_core.generate.language import is_foreign
+from moreact_core.generate.language import is_foreign, may_be_foreign
 from moreact_core.generate.text import TextEncoder
 from moreact_core.motion import rotations as rot
 from moreact_core.motion.skeleton import Array
@@ -18,6 +18,7 @@ INDEX_VERSION = 1
 INDEX_ROWS = 3000  # of 384 bytes each
 FAMILIAR = 0.54  # the cosine to the nearest row below which a prompt gets a note
 _LEARNED = 0.85  # a prompt this near is known whatever its language, since a studio may caption in its own
+_UNDERSTOOD = 0.65  # below it, a prompt of mostly unknown words gets a note on language
 _SUGGESTIONS = 3
 _LARGEST_BYTE = 127
 
@@ -76,11 +77,12 @@ class Repertoire:
         quoted = " ".join(text.split())
         if cosines.max() < _LEARNED and is_foreign(text, self._tokenizer):
             raise MoReactError(f'The model knows only English, and "{quoted}" seems not to be; write it in English.')
-        if cosines.max() >= FAMILIAR:
+        if cosines.max() < _UNDERSTOOD and may_be_foreign(text, self._tokenizer):
+            cause = "may be in another language or misspelt, and the model knows only English"
+        elif cosines.max() < FAMILIAR:
+            cause = "is far from the prompts that the model learned"
+        else:
             return None
         nearest = list(dict.fromkeys(self._examples[row] for row in np.argsort(-cosines)))[:_SUGGESTIONS]
         listed = ", ".join(f'"{example}"' for example in nearest)
-        return (
-            f'"{quoted}" is far from the English prompts that the model learned, so the result may not match it. '
-            f"The nearest things it can do: {listed}."
-        )
+        return f'"{quoted}" {cause}, so the result may not match it. The nearest things it can do: {listed}.'

@@ -16,9 +16,9 @@ from moreact_core.motion.features import TRAJECTORY
 
 Predict = Callable[[Tensor, int], Tensor]
 
-# A predicted ε reaches the result magnified by NOISE / SIGNAL. Steps stay in float32 while half precision's
-# rounding, so magnified, is above this many standard deviations.
-_ROUNDING = 0.002
+# A predicted ε reaches the result magnified by NOISE / SIGNAL, and a predicted x_0 only from the last steps.
+# A step stays in float32 where half precision would round the result by more than this many standard deviations.
+_ROUNDING, _LAST_STEPS = 0.0012, 2
 _LARGEST_REPLAYED = 4  # clips; a larger batch keeps a GPU busy without a graph
 
 
@@ -118,10 +118,12 @@ class Sampler(PlainSampler):
         network, masks = self.networks[stage], twice(mask)
         encoded = network.encode(text, actor, path, mask)
         contexts: dict[torch.dtype, Context] = {}
+        last = even_steps(self.settings.sampling_steps)[-_LAST_STEPS:]
 
         def predict(noisy: Tensor, step: int) -> Tensor:
             dtype = self.half or torch.float32
-            if network.predicts_noise and torch.finfo(dtype).eps * NOISE[step] / SIGNAL[step] > _ROUNDING:
+            effect = NOISE[step] / SIGNAL[step] if network.predicts_noise else step in last
+            if torch.finfo(dtype).eps * effect > _ROUNDING:
                 dtype = torch.float32
             if dtype not in contexts:
                 contexts[dtype] = self._for_both_passes(encoded, dtype)

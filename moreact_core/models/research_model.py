@@ -66,7 +66,7 @@ class ResearchModel:
         """The paper has no clean-up, so `clean_up` changes nothing. Of the controls, only `size` applies."""
         controls = controls or Controls()
         given = [field.name for field in fields(controls) if getattr(controls, field.name)]
-        if asked := [name for name in given if name not in ("size", "first_frame")]:
+        if asked := [name for name in given if name not in ("size", "first_frame", "avoid")]:
             raise MoReactError(
                 f"This model has no control for {', '.join(asked)}; leave it out, or use the default model."
             )
@@ -89,9 +89,10 @@ class ResearchModel:
             rotations[window], root[window], before = made.rotations, made.root, made[-overlap:]
         root[:, 1] *= controls.size
         reactor = Motion(rotations, root, self.card.fps, REST_OFFSETS * controls.size, actor.space)
+        notes = ("This model does not keep clear of other reactors; the default model does.",) if controls.avoid else ()
         if progress:
             progress(1)
-        return reactor.scaled(actor.size).resampled(actor.fps, len(actor))
+        return replace(reactor.scaled(actor.size).resampled(actor.fps, len(actor)), notes=notes)
 
     def _window(self, actor: Motion, text: Text, before: Motion | None, tick: Callable[[], None]) -> Motion:
         """The reactor starts as `before` and is let go of over its length."""

@@ -34,36 +34,42 @@ def contacts(motion: Motion) -> Array:
     return planted(feet, np.concatenate([steps, steps[-1:]]) * motion.fps)
 
 
-def plant(motion: Motion, down: Array, lift: Array = 0.0, fixed: Array = 0.0) -> Motion:
-    """Stop the feet from sliding where `down` (T, 4), from 0 to 1, says so, and keep them on and above the floor.
+def grips(motion: Motion, down: Array, fixed: Array = 0.0) -> Array:
+    """The (T, 2, 2) shifts over the floor that stop each foot from sliding where `down` (T, 4), from 0 to 1, says so.
 
-    `lift` (T, 2) raises each foot, and `fixed` (T,), from 0 to 1, marks frames that are to stay as they are.
+    On frames marked by `fixed` (T,), a foot that is down keeps its place.
     """
-    frames, size = len(motion), motion.size
-    feet, down = motion.joints[:, FEET], np.asarray(down, dtype=np.float32)
-    steps = np.diff(feet, axis=0)
-    gap = feet[..., 1] - np.array(STANDING_HEIGHTS) * size
-    stay = np.broadcast_to(fixed, (frames,)) * 1e4 + _RETURN / motion.fps**2
-    targets = feet[:, :2].copy()
+    steps, shifts = np.diff(motion.joints[:, FEET, ::2], axis=0), np.zeros((len(motion), 2, 2), np.float32)
     for side in range(2):
+        stay = 1e4 * fixed * (down[:, side::2].max(1) > 0.5) + _RETURN / motion.fps**2
         heel, toe = down[:-1, side, None], down[:-1, side + 2, None]
         grip = np.maximum(heel, toe)[:, 0] ** 2 * _GRIP
         slide = (heel * steps[:, side] + (1 - heel) * steps[:, side + 2]) * (grip / (grip + 1))[:, None]
-        targets[:, side, ::2] += fit(np.zeros((frames, 2)), stay, -slide[:, ::2], grip + 1)
+        shifts[:, side] = fit(shifts[:, side], stay, -slide, grip + 1)
+    return shifts
+
+
+def plant(motion: Motion, down: Array, lift: Array = 0.0, fixed: Array = 0.0) -> Motion:
+    """Give the feet their `grips`, and keep them on and above the floor. `lift` (T, 2) raises each foot."""
+    size, feet, down = motion.size, motion.joints[:, FEET], np.asarray(down, dtype=np.float32)
+    gap = feet[..., 1] - np.array(STANDING_HEIGHTS) * size
+    targets = feet[:, :2].copy()
+    targets[..., ::2] += grips(motion, down, fixed)
+    for side in range(2):
         above = np.minimum(gap[:, side], gap[:, side + 2])
         hold = 2 * np.maximum(down[:, side], down[:, side + 2]) ** 2 + 4 * (above < 0)
-        weights = hold + 10 * stay
+        weights = hold + 10 * _RETURN / motion.fps**2
         targets[:, side, 1] += fit((-above * hold / weights)[:, None], weights, np.zeros((1, 1)), np.ones(1))[:, 0]
     targets[..., 1] += lift
     # A foot that travels clears the floor.
     pace = rot.length(np.diff(targets[..., ::2], axis=0, prepend=targets[:1, :, ::2], append=targets[-1:, :, ::2]))
     swing = ease(((pace[1:] + pace[:-1]) / 2 * motion.fps / size - _SWINGING[0]) / (_SWINGING[1] - _SWINGING[0]))
     low = np.maximum((ANKLE_HEIGHT + _STEP_HEIGHT * swing) * size - targets[..., 1], 0) * swing
-    targets[..., 1] += smooth(low, 0.025 * motion.fps) * np.reshape(1 - fixed, (-1, 1))
-    return stand_on(motion, targets, fixed)
+    targets[..., 1] += smooth(low, 0.025 * motion.fps)
+    return stand_on(motion, targets)
 
 
-def stand_on(motion: Motion, ankles: Array, fixed: Array = 0.0) -> Motion:
+def stand_on(motion: Motion, ankles: Array) -> Motion:
     """Put the ankles at (T, 2, 3) targets, lowering the pelvis a little where a leg would not reach."""
     legs = ankles - motion.joints[:, HIPS]
     longest = np.maximum(
@@ -72,6 +78,6 @@ def stand_on(motion: Motion, ankles: Array, fixed: Array = 0.0) -> Motion:
     )
     sink = np.clip((rot.length(legs) - longest).max(1), 0, _LONGEST_SINK * motion.size)
     weights = 0.15 + 2.0 * (sink > 0)
-    sink = fit(sink[:, None], weights, np.zeros((1, 1)), np.ones(1))[:, 0] * (1 - fixed)
+    sink = fit(sink[:, None], weights, np.zeros((1, 1)), np.ones(1))[:, 0]
     lowered = replace(motion, root=motion.root - sink[:, None] * np.array([0, 1, 0]))
     return reach(lowered, {ankle: ankles[:, side] for side, ankle in enumerate(ANKLES)})

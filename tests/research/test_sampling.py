@@ -163,8 +163,9 @@ def test_generate_takes_a_trained_folder_and_a_datasets_file(trained, interhuman
 
 
 def test_what_a_research_model_refuses(trained, tmp_path):
-    numbered = Controls(first_frame=1)  # as the add-on always sends
-    assert len(load_research_model(trained("paper")).react(punches(), "ducks", controls=numbered)) == len(punches())
+    unasked = Controls(first_frame=1, avoid=(punches(),))  # as the add-on sends
+    reactor = load_research_model(trained("paper")).react(punches(), "ducks", controls=unasked)
+    assert len(reactor) == len(punches()) and "other reactors" in reactor.notes[0]
     with pytest.raises(MoReactError, match="no control for start"):
         load_research_model(trained("paper")).react(punches(), "ducks", controls=Controls(start=Start(0, 1)))
     with pytest.raises(MoReactError, match="interclip model"):
