@@ -13,6 +13,7 @@ from moreact_core.generate.controls import Controls, Hold, Pin, Prompt, Redo, Ro
 from moreact_core.generate.features import WINDOW
 from moreact_core.generate.folder import SHIPPED
 from moreact_core.generate.windows import windows
+from moreact_core.metrics.timing import first_touch
 from moreact_core.motion import examples
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.kinematics import facing
@@ -69,11 +70,27 @@ def test_any_length(model, frames):
 
 
 @pytest.mark.parametrize("frames", [12, WINDOW, WINDOW + 1, 1000, 12_000])
-def test_windows_cover_a_take_and_overlap_by_their_history(frames):
-    layout = list(windows(frames))
+@pytest.mark.parametrize("stage", ["trajectory", "body"])
+def test_windows_cover_a_take_and_overlap_by_their_history(frames, stage):
+    layout = windows(frames, stage)
     assert (layout[0][0].start, layout[-1][0].stop) == (0, frames)
     assert all(window.stop - window.start <= WINDOW for window, _ in layout)
     assert all(b.start + history < a.stop for (a, _), (b, history) in pairwise(layout))
+
+
+@pytest.mark.parametrize("seconds", [7, 25])
+def test_a_late_cue_is_waited_for(model, seconds):
+    actor, wait = examples.handshake(), seconds * examples.FPS
+    early = model.react(actor, "shakes hands")
+    late_actor = actor[np.maximum(np.arange(-wait, len(actor)), 0)]
+    late = model.react(late_actor, "shakes hands")
+    assert late.joints[:wait, sk.WRISTS, 1].max() < 1.0
+    assert abs(first_touch(late_actor, late) - wait - first_touch(actor, early)) <= 0.3 * actor.fps
+
+
+def test_with_no_cue_a_long_take_reacts_near_its_start(model):
+    head = model.react(waiting(20), "bows").joints[:, sk.HEAD, 1]
+    assert head[: 6 * examples.FPS].min() < head.max() - 0.15
 
 
 def test_start(model):

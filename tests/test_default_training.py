@@ -13,7 +13,7 @@ from moreact_core.data.prepared import SPLITS, Prepared
 from moreact_core.data.staging.scenes import KINDS
 from moreact_core.generate import features as ft
 from moreact_core.generate.clean_up import decode
-from moreact_core.generate.folder import SHIPPED
+from moreact_core.generate.folder import SHIPPED, Sampling
 from moreact_core.generate.runtime import StageRunner
 from moreact_core.models.default import Network
 from moreact_core.models.default_files import read_network
@@ -84,7 +84,7 @@ def test_the_shipped_graphs_compute_what_the_networks_do(stage):
     )
     feed = {"context": context, "texts": rng.standard_normal((1, 1, 384), dtype=np.float32) / 20}
     feed["spans"], step = np.ones((1, 28, 1), np.float32), np.float32([500])
-    runner = StageRunner(SHIPPED, stage, 1, 1, 0)
+    runner = StageRunner(SHIPPED, stage, Sampling())
     tokens, prompt = runner.conditions.run(None, feed)
     (made,) = runner.denoiser.run(None, {"noisy": noisy, "step": step, "context": tokens, "prompt": prompt})
     with torch.no_grad():

@@ -30,15 +30,7 @@ class DefaultModel:
             self.examples = tuple(config.get("examples", ()))
         except (KeyError, TypeError) as error:
             raise MoReactError(f"{folder / CONFIG} is damaged ({error}); copy the model folder again.") from error
-        self.trajectory = StageRunner(
-            folder,
-            "trajectory",
-            how.trajectory_steps,
-            how.trajectory_guidance,
-            how.guided_steps,
-            how.trajectory_temperature,
-        )
-        self.body = StageRunner(folder, "body", how.body_steps, how.body_guidance, how.guided_steps)
+        self.trajectory, self.body = StageRunner(folder, "trajectory", how), StageRunner(folder, "body", how)
         self.encoder = TextEncoder()
         self.repertoire = Repertoire(folder / PROMPT_INDEX, self.encoder)
 
@@ -59,7 +51,7 @@ class DefaultModel:
         size, clock = actor.size * controls.size, Clock.of(actor, controls)
         partner, *others = (clock.convert(person, size) for person in (actor, *controls.avoid))
         seen, known = ft.Actor.of(partner.joints), known_values(actor, controls, texts, clock, size)
-        ticks, total = count(1), 2 * len(list(windows(clock.frames))) + 1
+        ticks, total = count(1), sum(len(windows(clock.frames, stage)) for stage in ft.CHANNELS) + 1
 
         def tick() -> None:
             if progress:

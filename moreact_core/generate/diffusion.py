@@ -1,6 +1,6 @@
 """The noise schedule and the DDIM sampler that every model shares, on the array API."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -45,11 +45,23 @@ def guide(conditional: Array, unconditional: Array, scale: float | Array) -> Arr
     return unconditional + scale * (conditional - unconditional)
 
 
-def ddim(denoise: Callable[[Array, int], Array], noise: Array, steps: Sequence[int]) -> Array:
-    """Sample with η = 0. `denoise(x_t, t)` returns x_0, with any guidance and inpainting applied."""
-    noisy = noise
+def ddim(
+    denoise: Callable[[Array, int], Array],
+    noise: Array,
+    steps: Sequence[int],
+    eta: float = 0.0,
+    draws: Iterable[Array] = (),
+) -> Array:
+    """`denoise(x_t, t)` returns x_0, with any guidance and inpainting applied.
+
+    With `eta` above 0, each step swaps part of its noise for the next of `draws`; at 1 that is ancestral sampling.
+    """
+    noisy, fresh = noise, iter(draws)
     for step, following in pairwise(steps):
         clean = denoise(noisy, step)
-        kept = float(NOISE[following] / NOISE[step])
+        swapped = eta**2 * (1 - (SIGNAL[step] * NOISE[following] / SIGNAL[following] / NOISE[step]) ** 2)
+        kept = float(NOISE[following] / NOISE[step] * (1 - swapped) ** 0.5)
         noisy = kept * noisy + float(SIGNAL[following] - kept * SIGNAL[step]) * clean
+        if eta:
+            noisy = noisy + float(NOISE[following] * swapped**0.5) * next(fresh)
     return denoise(noisy, steps[-1])

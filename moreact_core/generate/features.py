@@ -220,6 +220,7 @@ def body_context(track: Track, actor: Actor, peak: Array) -> Array:
 
 
 BODY_CONTEXT = 3 * len(SEEN) + 3 * len(MOVERS) + 7
+BODY_PEAK = BODY_CONTEXT - 1
 
 
 def reach_channels(points: Array, track: Track) -> Array:

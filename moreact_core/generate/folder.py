@@ -8,7 +8,7 @@ from typing import Any
 from moreact_core.errors import MoReactError
 from moreact_core.generate.model import Model
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONFIG = "config.json"
 PROMPT_INDEX = "prompts.safetensors"
 SHIPPED = Path(__file__).parent.parent / "weights" / "default"
@@ -16,9 +16,13 @@ SHIPPED = Path(__file__).parent.parent / "weights" / "default"
 
 @dataclass(frozen=True)
 class Sampling:
+    """Version 1 folders lack `trajectory_eta` and `height_guidance`, so the defaults are what they sampled with."""
+
     trajectory_steps: int = 8
     trajectory_guidance: float = 3.0
     trajectory_temperature: float = 0.6  # of the starting noise; at 1, some seeds put the reactor out of reach
+    trajectory_eta: float = 0.0  # fresh noise at each step, which makes a sidestep or a lunge decisive
+    height_guidance: float | None = None  # where it differs from the trajectory's, which makes a duck too deep
     body_steps: int = 8
     body_guidance: float = 2.5
     guided_steps: int = 5  # guidance doubles a step's cost, and the first steps settle what is done

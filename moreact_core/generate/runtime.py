@@ -9,7 +9,8 @@ from safetensors.numpy import load_file
 
 from moreact_core.errors import MoReactError
 from moreact_core.generate.diffusion import ddim, guide, shifted_steps
-from moreact_core.generate.features import CHANNELS, PLACE, SHIFT
+from moreact_core.generate.features import CHANNELS, HEIGHT, PLACE, SHIFT
+from moreact_core.generate.folder import Sampling
 from moreact_core.motion.skeleton import Array
 
 
@@ -25,15 +26,18 @@ def _session(graph: Path, weights: dict[str, Array]) -> ort.InferenceSession:
 
 
 class StageRunner:
-    def __init__(
-        self, folder: Path, stage: str, steps: int, guidance: float, guided_steps: int, temperature: float = 1.0
-    ) -> None:
-        self.channels, self.temperature = CHANNELS[stage], temperature
-        self.guidance = np.full(self.channels, guidance, np.float32)
+    def __init__(self, folder: Path, stage: str, how: Sampling) -> None:
+        self.channels = CHANNELS[stage]
         if stage == "trajectory":
+            steps, self.temperature, self.eta = how.trajectory_steps, how.trajectory_temperature, how.trajectory_eta
+            self.guidance = np.full(self.channels, how.trajectory_guidance, np.float32)
             self.guidance[PLACE] = 1  # guidance would exaggerate nearness, and crowd the actor
+            self.guidance[HEIGHT] = how.height_guidance or how.trajectory_guidance
+        else:
+            steps, self.temperature, self.eta = how.body_steps, 1.0, 0.0
+            self.guidance = np.full(self.channels, how.body_guidance, np.float32)
         self.steps: Sequence[int] = shifted_steps(np.linspace(1, 0.4 / steps, steps), SHIFT[stage]).astype(int).tolist()
-        self.guided = self.steps[: guided_steps if guidance != 1 else 0]
+        self.guided = self.steps[: how.guided_steps if (self.guidance != 1).any() else 0]
         try:
             weights = load_file(folder / f"{stage}.safetensors")
             self.patch = len(weights["denoiser.out.bias"]) // self.channels
@@ -49,24 +53,37 @@ class StageRunner:
                 f"The {stage} files in {folder} are missing or damaged; copy the folder again, or finish training it."
             ) from error
 
+    def _conditions(self, context: Array, texts: Array, spans: Array) -> tuple[Array, dict[str, Array]]:
+        """The frames padded to whole tokens, and the denoiser's inputs that stay the same at every step."""
+        padded = np.minimum(np.arange(-(-len(context) // self.patch) * self.patch), len(context) - 1)
+        feed = {"context": context[padded], "texts": texts, "spans": spans[padded]}
+        tokens, prompt = self.conditions.run(None, {k: v[None].astype(np.float32) for k, v in feed.items()})
+        return padded, {"context": tokens, "prompt": prompt}
+
+    def _estimates(self, noisy: Array, step: int, inputs: dict[str, Array]) -> Array:
+        size = len(inputs["prompt"])
+        batch = {"noisy": np.repeat(noisy[None], size, 0), "step": np.full(size, step, np.float32)}
+        return self.denoiser.run(None, inputs | batch)[0]
+
+    def expected(self, context: Array, texts: Array, spans: Array) -> Array:
+        """(T, channels): the mean of all that `sample` might give, which is the estimate from pure noise."""
+        padded, inputs = self._conditions(context, texts, spans)
+        noise = np.random.default_rng(0).standard_normal((len(padded), self.channels), np.float32)
+        return self._estimates(noise, self.steps[0], inputs)[0, : len(context)]
+
     def sample(
         self, context: Array, texts: Array, spans: Array, inpaint: Callable[[Array], Array], rng: np.random.Generator
     ) -> Array:
         """(T, channels) for one window. `inpaint` puts what is known into each estimate."""
-        frames = len(context)
-        padded = np.minimum(np.arange(-(-frames // self.patch) * self.patch), frames - 1)
-        feed = {"context": context[padded], "texts": texts, "spans": spans[padded]}
-        tokens, prompt = self.conditions.run(None, {k: v[None].astype(np.float32) for k, v in feed.items()})
-        plain = {"context": tokens, "prompt": prompt}
-        both = {"context": np.concatenate([tokens, tokens]), "prompt": np.concatenate([prompt, 0 * prompt])}
+        frames, (padded, plain) = len(context), self._conditions(context, texts, spans)
+        both = {name: np.concatenate([value, value * (name != "prompt")]) for name, value in plain.items()}
 
         def denoise(noisy: Array, step: int) -> Array:
-            inputs = both if step in self.guided else plain
-            size = len(inputs["prompt"])
-            batch = {"noisy": np.repeat(noisy[None], size, 0), "step": np.full(size, step, np.float32)}
-            (clean,) = self.denoiser.run(None, inputs | batch)
-            estimate = guide(clean[0], clean[1], self.guidance) if size == 2 else clean[0]
+            clean = self._estimates(noisy, step, both if step in self.guided else plain)
+            estimate = guide(clean[0], clean[1], self.guidance) if len(clean) == 2 else clean[0]
             return inpaint(estimate[:frames])[padded].astype(np.float32)
 
-        noise = self.temperature * rng.standard_normal((len(padded), self.channels), dtype=np.float32)
-        return ddim(denoise, noise, self.steps)[:frames]
+        noise, *draws = rng.standard_normal(
+            (len(self.steps) if self.eta else 1, len(padded), self.channels), np.float32
+        )
+        return ddim(denoise, self.temperature * noise, self.steps, self.eta, draws)[:frames]

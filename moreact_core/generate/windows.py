@@ -1,7 +1,8 @@
 """Sampling each stage over a take of any length, one window after another."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,18 +14,20 @@ from moreact_core.motion.curves import envelope, fit, runs, smooth
 from moreact_core.motion.skeleton import Array
 
 _HISTORY = 16  # frames of the last window that the next one is given
-_LOOK_AHEAD = 12  # frames at a window's end that are made again, with more of the actor in view
+# Frames at a window's end that are made again, with more of the actor in view. Walking to a mark takes a while.
+_LOOK_AHEAD = {"trajectory": 44, "body": 12}
+_CUE = 0.55 * ft.PEAK_SCALE  # an expected peak this high is tied to something that the actor does
+_CUE_WIDTH = 12  # frames on each side of a cue in which the reaction may peak
 _INPAINT_SPREAD = 3.0  # frames
 _TRUST_IN_PLACE = 0.03  # against the pace: places correct the drift of summed paces over about this root of frames
 
 
-def windows(frames: int) -> Iterator[tuple[slice, int]]:
+def windows(frames: int, stage: str) -> list[tuple[slice, int]]:
     """Equal windows over a take, and how many frames of each are history."""
-    overlap = _HISTORY + _LOOK_AHEAD
+    overlap = _HISTORY + _LOOK_AHEAD[stage]
     count = max(-(-(frames - overlap) // (ft.WINDOW - overlap)), 1)
     starts = np.linspace(0, frames - overlap, count + 1).round().astype(int).tolist()
-    for number in range(count):
-        yield slice(starts[number], starts[number + 1] + overlap), _HISTORY if number else 0
+    return [(slice(start, end + overlap), _HISTORY if start else 0) for start, end in pairwise(starts)]
 
 
 def _prompts(known: Known, window: slice) -> tuple[Array, Array]:
@@ -42,53 +45,64 @@ def _inpainter(values: Array, mask: Array) -> Callable[[Array], Array]:
     return lambda estimate: np.where(mask, values, estimate + near @ ((values - estimate) * mask) / total)
 
 
-def _trajectory_pass(
-    runner: StageRunner, actor: ft.Actor, known: Known, due: Array, seed: int, tick: Callable[[], None]
-) -> tuple[ft.Track, Array]:
-    track = replace(known.track, **{name: array.copy() for name, array in vars(known.track).items()})
-    timing = known.timing.copy()
-    for number, (window, history) in enumerate(windows(len(timing))):
-        seen, groups = actor[window], known.trajectory_groups[window].copy()
-        groups[:history, : ft.KNOWN_HANDS.start] = True
-        view = seen.heading[:1]
-        values = ft.trajectory_channels(track[window], seen, view, timing[window])
-        hands = ft.around_actor(known.wrists[window], seen, view)
-        given = ft.given("trajectory", np.concatenate([values, hands], axis=1), groups)
-        context = np.concatenate([ft.trajectory_context(seen, view), given, due[window, None]], axis=1)
-        inpaint = _inpainter(values, groups[:, ft.TRAJECTORY_GROUPS[: ft.TRAJECTORY]])
-        made = runner.sample(context, *_prompts(known, window), inpaint, np.random.default_rng([seed, 0, number]))
-        # What was asked for stays in place for the next window, since inpainting has put it there.
-        track.place[window], track.pace[window], track.heading[window], track.height[window] = ft.track_from_channels(
-            made, seen, view
-        )
-        timing[window] = made[:, ft.PEAK.start :]
-        tick()
-    return track, timing
+def _trajectory_inputs(actor: ft.Actor, known: Known, due: Array, window: slice, groups: Array) -> tuple[Array, Array]:
+    """A window's context, and its channels as far as they are known."""
+    seen = actor[window]
+    view = seen.heading[:1]
+    values = ft.trajectory_channels(known.track[window], seen, view, known.timing[window])
+    hands = ft.around_actor(known.wrists[window], seen, view)
+    given = ft.given("trajectory", np.concatenate([values, hands], axis=1), groups)
+    return np.concatenate([ft.trajectory_context(seen, view), given, due[window, None]], axis=1), values
+
+
+def _schedule(runner: StageRunner, actor: ft.Actor, known: Known) -> Array:
+    """(T,): where a prompt is due inside its window. The moments of those that span windows go into `known`.
+
+    A window that sees no cue cannot know that a later one will, so the whole range is searched for cues first.
+    """
+    frames, groups = len(known.timing), known.trajectory_groups
+    layout, due = [window for window, _ in windows(frames, "trajectory")], np.zeros(frames)
+    ranges = [span for prompt in range(len(known.texts)) for span in runs(known.prompt == prompt)]
+    for start, end in ranges:
+        due[start:end] = any(window.start <= start and end <= window.stop for window in layout)
+    expected, open_ = np.zeros(frames), (due == 0) & ~groups[:, ft.KNOWN_PEAK]
+    for window in (window for window in layout if open_[window].any()):
+        context = _trajectory_inputs(actor, known, due, window, groups[window])[0]
+        peaks = runner.expected(context, *_prompts(known, window))[:, ft.PEAK.start]
+        expected[window] = np.maximum(expected[window], peaks * open_[window])
+    for start, end in ((start, end) for start, end in ranges if open_[start:end].any()):
+        cues = [start + a + int(expected[start + a : start + b].argmax()) for a, b in runs(expected[start:end] > _CUE)]
+        if not cues:  # it is carried out at the start
+            first = start + int(open_[start:end].argmax()) + 3 * _HISTORY
+            due[start : min(end, next((window.stop for window in layout if window.stop > first), end))] = 1
+            continue
+        # The first cue is answered. The network may answer later ones too, and nothing else.
+        told = start + np.flatnonzero(open_[start:end])
+        for cue in cues[1:]:
+            told = told[np.abs(told - cue) > _CUE_WIDTH]
+        known.timing[told, :1], groups[told, ft.KNOWN_PEAK] = ft.peak_curve(frames, cues[:1])[told], True
+    return due
 
 
 def sample_trajectory(
     runner: StageRunner, actor: ft.Actor, known: Known, seed: int, tick: Callable[[], None]
 ) -> tuple[ft.Track, Array]:
     """The reactor's track and the curve of its peaks."""
-    frames = len(known.timing)
-    ranges = [span for prompt in range(len(known.texts)) for span in runs(known.prompt == prompt)]
-    layout = [window for window, _ in windows(frames)]
-    # A prompt that lies in one window must be carried out there. A longer one may wait for the actor's cue.
-    due = np.zeros(frames)
-    for start, end in ranges:
-        due[start:end] = any(window.start <= start and end <= window.stop for window in layout)
-    track, timing = _trajectory_pass(runner, actor, known, due, seed, tick)
-    # If the cue never came, it is carried out at the start after all.
-    unanswered = [(a, b) for a, b in ranges if not due[a] and timing[a:b, 0].max() < 1 and timing[b - 1, 1] > 0.5]
-    for start, end in unanswered:
-        due[
-            start : min(
-                end,
-                next(window.stop for window in layout if window.stop > start + 3 * _HISTORY or window.stop == frames),
-            )
-        ] = 1
-    if unanswered:
-        track, timing = _trajectory_pass(runner, actor, known, due, seed, lambda: None)
+    track = replace(known.track, **{name: array.copy() for name, array in vars(known.track).items()})
+    known = replace(known, track=track, timing=known.timing.copy(), trajectory_groups=known.trajectory_groups.copy())
+    frames, timing, due = len(known.timing), known.timing, _schedule(runner, actor, known)
+    for number, (window, history) in enumerate(windows(frames, "trajectory")):
+        groups = known.trajectory_groups[window].copy()
+        groups[:history, : ft.KNOWN_HANDS.start] = True
+        context, values = _trajectory_inputs(actor, known, due, window, groups)
+        inpaint = _inpainter(values, groups[:, ft.TRAJECTORY_GROUPS[: ft.TRAJECTORY]])
+        made = runner.sample(context, *_prompts(known, window), inpaint, np.random.default_rng([seed, 0, number]))
+        # What was asked for stays in place for the next window, since inpainting has put it there.
+        track.place[window], track.pace[window], track.heading[window], track.height[window] = ft.track_from_channels(
+            made, actor[window], actor.heading[window][:1]
+        )
+        timing[window] = made[:, ft.PEAK.start :]
+        tick()
 
     # Far from the actor, places are coarse and the pace says more.
     trust = _TRUST_IN_PLACE / (1 + rot.length(track.place - actor.anchor) ** 2 / 4) ** 2
@@ -115,7 +129,7 @@ def sample_body(
     held = np.repeat(known.trajectory_groups[:, ft.KNOWN_HANDS], 3, axis=1)
     channels[:, ft.WRIST_REACH] = np.where(held, ft.reach_channels(known.wrists, track), channels[:, ft.WRIST_REACH])
     context = ft.body_context(track, actor, peak)
-    for number, (window, history) in enumerate(windows(len(peak))):
+    for number, (window, history) in enumerate(windows(len(peak), "body")):
         groups, values = known.body_groups[window].copy(), channels[window].copy()
         groups[:history] = True
         mask = np.zeros(values.shape, bool)

@@ -15,8 +15,11 @@ import numpy as np
 from moreact_core.data.prepared import Prepared
 from moreact_core.errors import MoReactError
 from moreact_core.generate.controls import Controls, Hold, Pin, Prompt, Redo, Route, Start
+from moreact_core.generate.features import CHANNELS, FPS
 from moreact_core.generate.folder import load
+from moreact_core.generate.known import Clock
 from moreact_core.generate.model import Model
+from moreact_core.generate.windows import windows
 from moreact_core.metrics import physical, timing
 from moreact_core.metrics.cases import Case, held_out
 from moreact_core.metrics.judges import carried_out
@@ -143,7 +146,10 @@ class Trials:
             made = self._react(case, long)
             yield Reading(f"{name}: seconds per second", (time.perf_counter() - began) / long.seconds)
             worst = physical.accelerations(made).max() / self.roughest[case.span.kind]
-            yield Reading(f"{name}: worst acceleration anywhere, over the recorded worst", worst, 1)
+            yield Reading(f"{name}: worst acceleration anywhere, over the recorded worst", worst)
+            frames = Clock.of(long, Controls()).frames
+            for window, history in (later for stage in CHANNELS for later in windows(frames, stage)[1:]):
+                yield self._seam(made, round((window.start + history) * long.fps / FPS), case.span.kind)
             tracemalloc.start()
             self._react(case, long)
             yield Reading(f"{name}: MB of arrays per second", tracemalloc.get_traced_memory()[1] / 1e6 / long.seconds)

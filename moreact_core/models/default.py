@@ -6,11 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from moreact_core.generate.features import BODY_PEAK
 from moreact_core.generate.text import TEXT_WIDTH
 from moreact_core.models.blocks import Attention, FeedForward, Rotary, TimestepEmbedding, rotary, zeroed
 
 _BRANCH = 0.25  # Muon grows the blocks' outputs quickly, and unscaled they drown the input
 _ROTARY_BASE = 300  # a window has at most 80 tokens
+_TAPS, _TAP_STEP, _TAPS_BEHIND = 24, 3, 16  # the clock samples the peak curve from 48 frames behind to 21 ahead
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Shape:
     blocks: int
     heads: int
     patch: int  # frames in a token
+    clock: bool = False  # for the body: tell each token how far off the key moments are, which attention learns slowly
 
 
 class Block(nn.Module):
@@ -55,6 +58,7 @@ class Conditions(nn.Module):
             nn.Linear(2 * width, width),
             nn.LayerNorm(width),
         )
+        self.clock = nn.Conv1d(1, width, _TAPS, dilation=_TAP_STEP, bias=False) if shape.clock else None
 
     def meanings(self, texts: Tensor) -> Tensor:
         return self.text(texts * TEXT_WIDTH**0.5)
@@ -66,7 +70,12 @@ class Conditions(nn.Module):
         """
         size = context.shape[0]
         shares = spans.reshape(size, -1, self.patch, spans.shape[2]).mean(2)
-        return self.context(context.reshape(size, -1, self.patch * context.shape[2])), shares @ self.meanings(texts)
+        tokens = self.context(context.reshape(size, -1, self.patch * context.shape[2]))
+        if self.clock is not None:
+            margins = (_TAP_STEP * _TAPS_BEHIND, _TAP_STEP * (_TAPS - 1 - _TAPS_BEHIND))
+            times = self.clock(F.pad(context[:, None, :, BODY_PEAK], margins)).transpose(1, 2)
+            tokens = tokens + times.reshape(size, -1, self.patch, times.shape[2]).mean(2)
+        return tokens, shares @ self.meanings(texts)
 
 
 class Denoiser(nn.Module):

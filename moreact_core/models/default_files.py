@@ -21,6 +21,7 @@ from moreact_core.models.default import Network
 
 # The newest that ONNX Runtime 1.18, which Blender 4 needs on Windows, can read.
 _OPSET, _IR_VERSION = 18, 9
+_CLOCK = "conditions.clock.weight"
 
 
 def _write_graph(path: Path, module: nn.Module, inputs: dict[str, Tensor], axes: list[dict[int, str]]) -> None:
@@ -97,7 +98,12 @@ def read_network(folder: Path, stage: str, network: Network) -> None:
     if read_config(folder)["family"] != "default":
         raise MoReactError(f"The model in {folder} is of another family; start from a default model.")
     try:
-        network.load_state_dict(load_file(folder / f"{stage}.safetensors"))
+        weights = load_file(folder / f"{stage}.safetensors")
+        # The clock is optional on both sides. A body that was trained without one computes the same with a silent one.
+        clock = weights.pop(_CLOCK, None)
+        if network.conditions.clock is not None:
+            weights[_CLOCK] = torch.zeros_like(network.conditions.clock.weight) if clock is None else clock
+        network.load_state_dict(weights)
     except (OSError, RuntimeError, SafetensorError) as error:
         raise MoReactError(
             f"The {stage} weights in {folder} are missing or of another size; use the config that trained them."

@@ -19,6 +19,7 @@ from moreact_core.motion import skeleton as sk
 from moreact_core.training.default_windows import SHORTEST, TEXTS, Windows, WindowSource
 from moreact_core.training.recipe import Batch, Stage
 
+_HARD = ("dodge", "hit", "nod", "shake_head", "mirror", "clap", "punch", "throw", "catch", "shrug")  # small or quick
 _LESSONS = 3  # wordings for each window that only the text layers see, which costs next to nothing
 
 
@@ -41,11 +42,12 @@ class Weights:
 @dataclass(frozen=True)
 class Settings:
     trajectory: Shape = field(default_factory=lambda: Shape(width=256, blocks=7, heads=4, patch=4))
-    body: Shape = field(default_factory=lambda: Shape(width=288, blocks=6, heads=6, patch=2))
+    body: Shape = field(default_factory=lambda: Shape(width=288, blocks=6, heads=6, patch=2, clock=True))
     frames: int = ft.WINDOW
     # The share of each batch that is cut to each length. Short windows hold the same reaction for far less work.
     trajectory_lengths: dict[int, float] = field(default_factory=lambda: {56: 0.3, 104: 0.4, ft.WINDOW: 0.3})
     body_lengths: dict[int, float] = field(default_factory=lambda: {36: 0.62, 72: 0.3, ft.WINDOW: 0.08})
+    body_repeats: dict[str, int] = field(default_factory=lambda: dict.fromkeys(_HARD, 3))  # draws of a kind's pairs
     text_dropout: float = 0.1
     weights: Weights = field(default_factory=Weights)
     sampling: Sampling = field(default_factory=Sampling)
@@ -94,6 +96,9 @@ class DefaultStage(Stage):
         self.network = Network(getattr(settings, name), ft.CHANNELS[name], ft.CONTEXT[name])
         self.source = WindowSource(data, device, whole_body=name == "body")
         self.samples = len(self.source.pairs["train"])
+        repeats = settings.body_repeats if name == "body" else {}
+        drawn = [i for i in data.split("train") for _ in range(repeats.get(data.entries[i].spans[0].kind, 1))]
+        self.pairs = self.source.pairs | {"train": torch.tensor(drawn, device=device)}
         self.signal, self.noise = (
             torch.tensor(values, dtype=torch.float32, device=device) for values in (SIGNAL, NOISE)
         )
@@ -104,7 +109,7 @@ class DefaultStage(Stage):
             self.importance[ft.POSE].view(-1, 6)[[sk.NECK, sk.HEAD]] = settings.weights.head**0.5
 
     def batch(self, split: str, size: int, generator: torch.Generator) -> Batch:
-        pairs = self.source.pairs[split]
+        pairs = self.pairs[split]
         shapes = {"cut": (6,), "text": (TEXTS, 6), "given": (16,), "other": (9,), "lessons": (_LESSONS, 7)}
         batch = {name: torch.rand(size, *shape, device=pairs.device) for name, shape in shapes.items()}
         return batch | {

@@ -23,7 +23,7 @@ def _perhaps_on_guard(d: Director, p: Puppet, frames: list[int]) -> None:
 
 def _duck(d: Director, p: Puppet, low: Array, depth: float) -> None:
     p.shift((d.spread(0.04), -depth, -0.35 * depth), low)
-    p.bend((d.between(0.8, 1.15), d.spread(0.2), d.spread(0.15)), low, head=(-0.2, 0, 0), hips=0.5)
+    p.bend((d.between(0.65, 0.95), d.spread(0.2), d.spread(0.15)), low, head=(-0.2, 0, 0), hips=0.5)
 
 
 def duck(d: Director) -> Scene:
@@ -33,9 +33,9 @@ def duck(d: Director) -> Scene:
     _perhaps_on_guard(d, p, frames)
     low = _beats(p, frames, d.between(0.5, 2), d.between(5.5, 8), d.between(8, 12))
     fist = (
-        min(blow.actor.joints[event.frame, event.joint, 1] for event in events) if blow.events else d.between(1.2, 1.5)
+        min(blow.actor.joints[event.frame, event.joint, 1] for event in events) if blow.events else d.between(1.3, 1.5)
     )
-    _duck(d, p, low, float(np.clip(1.62 - fist + d.spread(0.03), 0.2, 0.4)))
+    _duck(d, p, low, float(np.clip(1.58 - fist + d.spread(0.02), 0.17, 0.34)))
     (cover_head if d.chance(0.45) else guard)(d, p, _beats(p, frames, 4, 7, 12))
     return blow.scene(p.done(), "duck", frames)
 
