@@ -132,6 +132,15 @@ def test_prompts_over_time(model):
     assert head[-1] > 1.3
 
 
+def test_no_prompt_of_several_is_skipped(model):
+    actor, prompts = waiting(12), (Prompt(120, 240, "bows"), Prompt(240, 360, "walks away"))
+    for seed in range(3):
+        reactor = model.react(actor, "waves", seed, Controls(prompts=prompts))
+        assert reactor.joints[:120, sk.WRISTS, 1].max() > 1.3
+        assert np.ptp(reactor.joints[120:240, sk.HEAD, 1]) > 0.15
+        assert gaps(reactor.root[-1], reactor.root[240]) > 1
+
+
 @pytest.mark.parametrize("frame", [40, 130])
 def test_react_now(model, frame):
     reactor = model.react(waiting(6), "ducks", controls=Controls(react_at=(frame,)))

@@ -1,5 +1,9 @@
 """From CMU's files to a model that generates, at a tiny size."""
 
+import json
+import shutil
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -16,7 +20,7 @@ from moreact_core.generate.clean_up import decode
 from moreact_core.generate.folder import SHIPPED, Sampling
 from moreact_core.generate.runtime import StageRunner
 from moreact_core.models.default import Network
-from moreact_core.models.default_files import read_network
+from moreact_core.models.default_files import read_network, write_graphs, write_weights
 from moreact_core.motion import examples
 from moreact_core.motion import skeleton as sk
 from moreact_core.training.config import load_config
@@ -100,6 +104,22 @@ def test_fine_tuning_the_shipped_model_gives_a_model_that_still_reacts(data, tmp
     assert (tmp_path / "run/body.safetensors").read_bytes() != (SHIPPED / "body.safetensors").read_bytes()
     reactor = moreact_core.load(tmp_path / "run").react(examples.punches(), "is knocked down")
     assert reactor.joints[-1, sk.HEAD, 1] < 0.4
+
+
+def test_a_version_1_folder_generates_and_can_be_fine_tuned(tmp_path):
+    folder = shutil.copytree(SHIPPED, tmp_path / "old")
+    shape, sizes = Settings().body, (ft.BODY, ft.CONTEXT["body"])
+    old, new = Network(replace(shape, clock=False), *sizes), Network(shape, *sizes)
+    read_network(SHIPPED, "body", old)
+    write_weights(folder, "body", old)
+    write_graphs(folder, "body", old)
+    sampling = {"trajectory_steps": 8, "trajectory_guidance": 3.0, "trajectory_temperature": 0.6}
+    sampling |= {"body_steps": 8, "body_guidance": 2.5, "guided_steps": 5}
+    (folder / "config.json").write_text(json.dumps({"format_version": 1, "family": "default", "sampling": sampling}))
+    assert moreact_core.load(folder).react(examples.punches(), "is knocked down").joints[-1, sk.HEAD, 1] < 0.4
+    read_network(folder, "body", new)
+    inputs = torch.randn(1, 8, sizes[1]), torch.randn(1, 1, 384), torch.ones(1, 8, 1)
+    assert torch.equal(new.conditions(*inputs)[0], old.conditions(*inputs)[0])
 
 
 def test_a_run_from_before_a_setting_existed_resumes(data, tmp_path):

@@ -11,7 +11,7 @@ from moreact_core.generate import features as ft
 from moreact_core.generate.known import Known
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
-from moreact_core.motion.curves import ease, envelope, smooth
+from moreact_core.motion.curves import ease, envelope, runs, smooth
 from moreact_core.motion.feet import grips, plant
 from moreact_core.motion.ik import reach
 from moreact_core.motion.kinematics import yaw_of
@@ -22,7 +22,9 @@ _TORSO = [sk.PELVIS, sk.SPINE[0], sk.CHEST, sk.NECK, sk.HEAD]
 _TORSO_GAP = 0.24  # between spines that touch, as in a hug
 _PASSING_GAP = 0.7  # between reactors, which have no business with each other
 _EASY_REACH = 0.5  # on the floor, from a body to what its hand holds
+_FOLDED_REACH = 0.3  # from a shoulder to what its hand holds; nearer, the elbow flips about
 _TOUCH = 0.22  # a wrist that means to be nearer than this to the actor is touching
+_SHORTEST_STEP = 3  # frames
 _JITTER = 0.55  # frames of smoothing
 _CLEAR_OF_FLOOR = {sk.PELVIS: 0.09, sk.CHEST: 0.09, sk.HEAD: 0.07} | dict.fromkeys(sk.KNEES, 0.03)
 
@@ -62,6 +64,10 @@ def make_room(track: ft.Track, actor: Motion, others: list[Motion], clearance: f
             frames = np.flatnonzero(held)
             line = known.wrists[frames, side, ::2] - place[frames]
             pull = rot.unit(line) * np.maximum(rot.length(line) - _EASY_REACH, 0)[:, None]
+            shoulder = track.world(sk.REST_JOINTS[None, [sk.SHOULDERS[side]]])[frames, 0]
+            shoulder[:, 1] += track.height[frames, 0] - sk.REST_JOINTS[sk.PELVIS, 1]
+            cramped = np.maximum(_FOLDED_REACH - rot.length(known.wrists[frames, side] - shoulder), 0)
+            pull -= rot.unit(line) * envelope(cramped, 2.0)[:, None]
             sigma = 4 + 7 * float(rot.length(pull).max())
             pull = np.stack([np.interp(np.arange(len(place)), frames, column) for column in pull.T], axis=1)
             place = place + free * smooth(pull, 3.0) * envelope(held.astype(np.float32), sigma)[:, None]
@@ -86,12 +92,21 @@ def _touches(channels: Array, track: ft.Track, actor: ft.Actor) -> tuple[Array, 
     return wrists + smooth(closing * touch, 1.0), smooth(touch, 1.5)
 
 
+def _down(channels: Array) -> Array:
+    """(T, 4). A foot makes up for its sliding while it is up, so it is never up for too few frames to do so gently."""
+    down = ease(channels[:, ft.DOWN] + 0.6)
+    for side in range(2):
+        for start, end in runs(down[:, side::2].max(1) < 0.3):
+            missing = max(_SHORTEST_STEP - (end - start), 0)
+            down[max(start - missing // 2, 0) : end + (missing + 1) // 2, side::2] = 0
+    return down
+
+
 def cleaned(
     channels: Array, track: ft.Track, people: list[Motion], seen: ft.Actor, clearance: float, known: Known
 ) -> Motion:
     """`people` are the actor and any other reactors."""
-    down = ease(channels[:, ft.DOWN] + 0.6)
-    channels = smooth(channels, _JITTER)
+    down, channels = _down(channels), smooth(channels, _JITTER)
     motion, posed = decode(channels, track), known.body_groups[:, ft.KNOWN_POSE]
     shift = np.zeros_like(motion.root)
     for person in people[::-1]:

@@ -17,9 +17,10 @@ from moreact_core.generate.known import Clock, known_values
 from moreact_core.generate.model import Progress
 from moreact_core.generate.prompts import Repertoire
 from moreact_core.generate.runtime import StageRunner
+from moreact_core.generate.stages import sample_body, sample_trajectory
 from moreact_core.generate.targets import checked
 from moreact_core.generate.text import TextEncoder
-from moreact_core.generate.windows import sample_body, sample_trajectory, windows
+from moreact_core.generate.windows import windows
 from moreact_core.motion.motion import Motion
 
 

@@ -66,6 +66,12 @@ def _hold(motion: Motion, hold: Hold, actor: Motion, first_frame: int) -> Motion
     rotations[:, sk.SPINE[0]] = rot.from_rotvec(local) @ rotations[:, sk.SPINE[0]]
     motion = replace(motion, rotations=rotations)
 
+    # The arm eases into a smoothed solution first. Pulling the wrist a long way can flip the elbow.
+    limb = [sk.SHOULDERS[side], sk.ELBOWS[side]]
+    solved = rot.to_6d(reach(motion, {wrist: targets}).rotations[:, limb][inside])
+    rotations = motion.rotations.copy()
+    rotations[:, limb] = rot.slerp(rotations[:, limb], rot.from_6d(smooth(solved, 0.15 * motion.fps)), share)
+    motion = replace(motion, rotations=rotations)
     own = motion.joints[:, wrist]
     motion = reach(motion, {wrist: own + share * (targets - own)[inside]})
     missed = runs(rot.length(motion.joints[:, wrist] - targets)[start : last + 1] > _HELD * motion.size)

@@ -1,0 +1,97 @@
+"""Sampling each stage over a take of any length, one window after another."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from moreact_core.generate import features as ft
+from moreact_core.generate.known import Known
+from moreact_core.generate.moments import reminded, scheduled
+from moreact_core.generate.runtime import StageRunner
+from moreact_core.generate.windows import prompts, trajectory_inputs, windows
+from moreact_core.motion import rotations as rot
+from moreact_core.motion.curves import envelope, fit, smooth
+from moreact_core.motion.skeleton import Array
+
+_INPAINT_SPREAD = 3.0  # frames
+_TRUST_IN_PLACE = 0.03  # against the pace: places correct the drift of summed paces over about this root of frames
+
+
+def _inpainter(values: Array, mask: Array) -> Callable[[Array], Array]:
+    """Puts in the known values, and carries their correction on into the frames around, so that there is no step."""
+    if not mask.any():
+        return lambda estimate: estimate
+    lags = np.arange(len(mask), dtype=np.float32)
+    near = np.exp(-0.5 * ((lags[:, None] - lags) / _INPAINT_SPREAD) ** 2)
+    total = np.maximum(near @ mask.astype(np.float32), 1)
+    return lambda estimate: np.where(mask, values, estimate + near @ ((values - estimate) * mask) / total)
+
+
+def _trajectory_pass(
+    runner: StageRunner, actor: ft.Actor, known: Known, due: Array, seed: int, tick: Callable[[], None]
+) -> tuple[ft.Track, Array]:
+    track = replace(known.track, **{name: array.copy() for name, array in vars(known.track).items()})
+    known = replace(known, track=track, timing=known.timing.copy())
+    for number, (window, history) in enumerate(windows(len(due), "trajectory")):
+        groups = known.trajectory_groups[window].copy()
+        groups[:history, : ft.KNOWN_HANDS.start] = True
+        context, values = trajectory_inputs(actor, known, due, window, groups)
+        inpaint = _inpainter(values, groups[:, ft.TRAJECTORY_GROUPS[: ft.TRAJECTORY]])
+        made = runner.sample(context, *prompts(known, window), inpaint, np.random.default_rng([seed, 0, number]))
+        # What was asked for stays in place for the next window, since inpainting has put it there.
+        track.place[window], track.pace[window], track.heading[window], track.height[window] = ft.track_from_channels(
+            made, actor[window], actor.heading[window][:1]
+        )
+        known.timing[window] = made[:, ft.PEAK.start :]
+        tick()
+    return track, known.timing
+
+
+def sample_trajectory(
+    runner: StageRunner, actor: ft.Actor, known: Known, seed: int, tick: Callable[[], None]
+) -> tuple[ft.Track, Array]:
+    """The reactor's track and the curve of its peaks."""
+    frames, (known, due) = len(known.timing), scheduled(runner, actor, known)
+    track, timing = _trajectory_pass(runner, actor, known, due, seed, tick)
+    if (len(known.texts) > 1 or frames > ft.WINDOW) and (again := reminded(runner, actor, known, timing[:, :1])):
+        track, timing = _trajectory_pass(runner, actor, again, due, seed, lambda: None)
+
+    # Far from the actor, places are coarse and the pace says more.
+    trust = _TRUST_IN_PLACE / (1 + rot.length(track.place - actor.anchor) ** 2 / 4) ** 2
+    given = known.trajectory_groups[:, ft.KNOWN_PLACE].astype(np.float32)
+    trust = trust + 10 * given * known.trajectory_groups[:, ft.KNOWN_PACE] + 0.3 * envelope(given, 1.5)
+    place = fit(track.place, trust, track.pace[:-1] / ft.FPS, np.ones(frames - 1))
+    heading = rot.unit(smooth(track.heading, 1.0))
+    return ft.Track.through(smooth(place, 0.8), heading, smooth(track.height, 0.8)), timing[:, :1].clip(0)
+
+
+def sample_body(
+    runner: StageRunner,
+    actor: ft.Actor,
+    track: ft.Track,
+    peak: Array,
+    known: Known,
+    seed: int,
+    tick: Callable[[], None],
+) -> Array:
+    """(T, BODY)."""
+    channels = np.zeros((len(peak), ft.BODY), np.float32)
+    if known.poses is not None:
+        channels = ft.body_channels(known.poses.rotations, known.poses.joints, track, actor)
+    held = np.repeat(known.trajectory_groups[:, ft.KNOWN_HANDS], 3, axis=1)
+    channels[:, ft.WRIST_REACH] = np.where(held, ft.reach_channels(known.wrists, track), channels[:, ft.WRIST_REACH])
+    context = ft.body_context(track, actor, peak)
+    for number, (window, history) in enumerate(windows(len(peak), "body")):
+        groups, values = known.body_groups[window].copy(), channels[window].copy()
+        groups[:history] = True
+        mask = np.zeros(values.shape, bool)
+        mask[:, : len(ft.BODY_GROUPS)] = groups[:, ft.BODY_GROUPS]
+        channels[window] = runner.sample(
+            np.concatenate([context[window], ft.given("body", values, groups)], axis=1),
+            *prompts(known, window),
+            _inpainter(values, mask),
+            np.random.default_rng([seed, 1, number]),
+        )
+        tick()
+    return channels
