@@ -25,6 +25,7 @@ _EASY_REACH = 0.5  # on the floor, from a body to what its hand holds
 _FOLDED_REACH = 0.3  # from a shoulder to what its hand holds; nearer, the elbow flips about
 _TOUCH = 0.22  # a wrist that means to be nearer than this to the actor is touching
 _SHORTEST_STEP = 3  # frames
+_SWINGING = (0.1, 0.5)  # m/s; the network shuffles, so its feet are lifted sooner than a capture's
 _JITTER = 0.55  # frames of smoothing
 _CLEAR_OF_FLOOR = {sk.PELVIS: 0.09, sk.CHEST: 0.09, sk.HEAD: 0.07} | dict.fromkeys(sk.KNEES, 0.03)
 
@@ -117,7 +118,7 @@ def cleaned(
     motion = replace(motion, root=motion.root + shift * _freedom(posed, 2.0))
     # Where the trajectory creeps under a body that stands, the body stays over its feet.
     creep = smooth(grips(motion, down).mean(1), 5.0) * _freedom(known.trajectory_groups[:, ft.KNOWN_PLACE], 4.0)
-    motion = plant(replace(motion, root=motion.root + ft.grounded(creep)), down)
+    motion = plant(replace(motion, root=motion.root + ft.grounded(creep)), down, swinging=_SWINGING)
     meant, touch = _touches(channels, track, seen)
     wrists = motion.joints[:, sk.WRISTS] * (1 - touch) + meant * touch
     wrists[..., 1] += envelope((0.03 - wrists[..., 1]).clip(0), 1.0)

@@ -15,7 +15,7 @@ FEET = ANKLES + TOES
 STANDING_HEIGHTS = (ANKLE_HEIGHT, ANKLE_HEIGHT, TOE_HEIGHT, TOE_HEIGHT)
 _GRIP = 400.0  # how much more a planted foot resists moving than a swinging one resists being displaced
 _RETURN = 12.0  # per second squared: how soon a swinging foot goes back to its own path
-_SWINGING, _STEP_HEIGHT = (0.15, 0.9), 0.05  # between these speeds in m/s an ankle rises to this many metres
+_STEP_HEIGHT = 0.05  # metres
 _LONGEST_SINK = 0.06  # metres that the pelvis may drop to let a leg reach
 
 
@@ -49,8 +49,13 @@ def grips(motion: Motion, down: Array, fixed: Array = 0.0) -> Array:
     return shifts
 
 
-def plant(motion: Motion, down: Array, lift: Array = 0.0, fixed: Array = 0.0) -> Motion:
-    """Give the feet their `grips`, and keep them on and above the floor. `lift` (T, 2) raises each foot."""
+def plant(
+    motion: Motion, down: Array, lift: Array = 0.0, fixed: Array = 0.0, swinging: tuple[float, float] = (0.15, 0.9)
+) -> Motion:
+    """Give the feet their `grips`, and keep them on and above the floor.
+
+    `lift` (T, 2) raises each foot. An ankle rises to a step's height between the two speeds, in m/s, of `swinging`.
+    """
     size, feet, down = motion.size, motion.joints[:, FEET], np.asarray(down, dtype=np.float32)
     gap = feet[..., 1] - np.array(STANDING_HEIGHTS) * size
     targets = feet[:, :2].copy()
@@ -63,7 +68,7 @@ def plant(motion: Motion, down: Array, lift: Array = 0.0, fixed: Array = 0.0) ->
     targets[..., 1] += lift
     # A foot that travels clears the floor.
     pace = rot.length(np.diff(targets[..., ::2], axis=0, prepend=targets[:1, :, ::2], append=targets[-1:, :, ::2]))
-    swing = ease(((pace[1:] + pace[:-1]) / 2 * motion.fps / size - _SWINGING[0]) / (_SWINGING[1] - _SWINGING[0]))
+    swing = ease(((pace[1:] + pace[:-1]) / 2 * motion.fps / size - swinging[0]) / (swinging[1] - swinging[0]))
     low = np.maximum((ANKLE_HEIGHT + _STEP_HEIGHT * swing) * size - targets[..., 1], 0) * swing
     targets[..., 1] += smooth(low, 0.025 * motion.fps)
     return stand_on(motion, targets)

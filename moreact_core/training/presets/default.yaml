@@ -1,5 +1,12 @@
 # The model that ships in the package.
 family: default
+recipe:
+  sampling:
+    trajectory_guidance: 2.2
+    trajectory_eta: 1.0
+    height_guidance: 1.5
+    body_guidance: 2.0
+    guided_steps: 7
 fit:
   steps: 40000
   batch: 256
