@@ -132,6 +132,13 @@ def test_prompts_over_time(model):
     assert head[-1] > 1.3
 
 
+def test_getting_up_starts_from_how_the_fall_ended(model):
+    prompts = (Prompt(120, 240, "gets up"),)
+    for seed in range(3):
+        head = model.react(waiting(8), "is knocked down", seed, Controls(prompts=prompts)).joints[:, sk.HEAD]
+        assert gaps(head[105:145], head[105]).max() < 0.7
+
+
 def test_no_prompt_of_several_is_skipped(model):
     actor, prompts = waiting(12), (Prompt(120, 240, "bows"), Prompt(240, 360, "walks away"))
     for seed in range(3):

@@ -26,6 +26,8 @@ _FOLDED_REACH = 0.3  # from a shoulder to what its hand holds; nearer, the elbow
 _TOUCH = 0.22  # a wrist that means to be nearer than this to the actor is touching
 _SHORTEST_STEP = 3  # frames
 _SWINGING = (0.1, 0.5)  # m/s; the network shuffles, so its feet are lifted sooner than a capture's
+_RUNNING, _STRIKE = 1.7, 0.6  # m/s, and the share of that pace below which a low foot has struck the floor
+_LYING, _TUMBLE = 0.3, 10  # a pelvis height, and frames
 _JITTER = 0.55  # frames of smoothing
 _CLEAR_OF_FLOOR = {sk.PELVIS: 0.09, sk.CHEST: 0.09, sk.HEAD: 0.07} | dict.fromkeys(sk.KNEES, 0.03)
 
@@ -34,6 +36,13 @@ def decode(channels: Array, track: ft.Track) -> Motion:
     rotations, root, _ = ft.pose_from_channels(channels)
     rotations[:, 0] = rot.from_yaw(yaw_of(track.heading)) @ rotations[:, 0]
     return Motion(rotations, track.world(root[:, None])[:, 0], ft.FPS)
+
+
+def tumbles(channels: Array, track: ft.Track) -> bool:
+    """Whether a lying body swaps head and feet, as when a fall ends face down and the getting up begins face up."""
+    lying = np.flatnonzero((track.height[:-_TUMBLE, 0] < _LYING) & (track.height[_TUMBLE:, 0] < _LYING))
+    before, after = (ft.pose_from_channels(channels[at])[0][:, sk.PELVIS, :, 1] for at in (lying, lying + _TUMBLE))
+    return bool(((before * after).sum(1) < -0.3).any())
 
 
 def _apart(mine: Array, theirs: Array, gap: float, sigma: float) -> Array:
@@ -93,9 +102,13 @@ def _touches(channels: Array, track: ft.Track, actor: ft.Actor) -> tuple[Array, 
     return wrists + smooth(closing * touch, 1.0), smooth(touch, 1.5)
 
 
-def _down(channels: Array) -> Array:
+def _down(channels: Array, motion: Motion, track: ft.Track) -> Array:
     """(T, 4). A foot makes up for its sliding while it is up, so it is never up for too few frames to do so gently."""
-    down = ease(channels[:, ft.DOWN] + 0.6)
+    # A running foot is down so briefly that the network misses it, but it is low and falls far behind the body.
+    ankles, pace = motion.joints[:, sk.ANKLES], rot.length(track.pace)[:, None]
+    speeds = rot.length(np.diff(ankles[..., ::2], axis=0, append=ankles[-1:, :, ::2])) * ft.FPS
+    strikes = (pace > _RUNNING) & (speeds < _STRIKE * pace) & (ankles[..., 1] < sk.ANKLE_HEIGHT + 0.08)
+    down = np.maximum(ease(channels[:, ft.DOWN] + 0.6), np.tile(strikes, 2))
     for side in range(2):
         for start, end in runs(down[:, side::2].max(1) < 0.3):
             missing = max(_SHORTEST_STEP - (end - start), 0)
@@ -107,8 +120,12 @@ def cleaned(
     channels: Array, track: ft.Track, people: list[Motion], seen: ft.Actor, clearance: float, known: Known
 ) -> Motion:
     """`people` are the actor and any other reactors."""
-    down, channels = _down(channels), smooth(channels, _JITTER)
-    motion, posed = decode(channels, track), known.body_groups[:, ft.KNOWN_POSE]
+    posed, changes = known.body_groups[:, ft.KNOWN_POSE], np.diff(known.prompt, prepend=known.prompt[0]) != 0
+    made, channels = channels, smooth(channels, _JITTER)
+    if changes.any():  # a new prompt can cut into a movement that is under way
+        channels += (smooth(channels, 2.5) - channels) * (1 - _freedom(changes, 1.5)) * _freedom(posed, 1.0)
+    motion = decode(channels, track)
+    down = _down(made, motion, track)
     shift = np.zeros_like(motion.root)
     for person in people[::-1]:
         mine = motion.joints[:, _TORSO] + shift[:, None]

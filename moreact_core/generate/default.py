@@ -9,7 +9,7 @@ import numpy as np
 
 from moreact_core.errors import MoReactError
 from moreact_core.generate import features as ft
-from moreact_core.generate.clean_up import cleaned, decode, make_room
+from moreact_core.generate.clean_up import cleaned, decode, make_room, tumbles
 from moreact_core.generate.controls import Controls
 from moreact_core.generate.enforce import enforced
 from moreact_core.generate.folder import CONFIG, PROMPT_INDEX, Sampling
@@ -22,6 +22,8 @@ from moreact_core.generate.targets import checked
 from moreact_core.generate.text import TextEncoder
 from moreact_core.generate.windows import windows
 from moreact_core.motion.motion import Motion
+
+_ATTEMPTS = 8
 
 
 class DefaultModel:
@@ -58,11 +60,17 @@ class DefaultModel:
             if progress:
                 progress(next(ticks) / total)
 
-        track, peak = sample_trajectory(self.trajectory, seen, known, seed, tick)
         clearance = controls.clearance / size
-        if clean_up:
-            track = make_room(track, partner, others, clearance, known)
-        channels = sample_body(self.body, seen, track, peak, known, seed, tick)
+        for attempt in range(_ATTEMPTS):
+            draw, report = int(seed) + (attempt << 64), (lambda: None) if attempt else tick
+            track, peak = sample_trajectory(self.trajectory, seen, known, draw, report)
+            if clean_up:
+                track = make_room(track, partner, others, clearance, known)
+            channels = sample_body(self.body, seen, track, peak, known, draw, report)
+            if not tumbles(channels, track):
+                break
+        else:
+            notes.append("The partner flips over on the floor; try another seed, or redo the getting up.")
         people = [partner, *others]
         motion = cleaned(channels, track, people, seen, clearance, known) if clean_up else decode(channels, track)
         motion = motion.scaled(size).at(clock.ours(np.arange(len(actor))))
