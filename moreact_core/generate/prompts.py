@@ -80,7 +80,7 @@ class Repertoire:
         if cosines.max() < _UNDERSTOOD and may_be_foreign(text, self._tokenizer):
             cause = "may be in another language or misspelt, and the model knows only English"
         elif cosines.max() < FAMILIAR:
-            cause = "is far from the prompts that the model learned"
+            cause = "is far from the English prompts that the model learned"
         else:
             return None
         nearest = list(dict.fromkeys(self._examples[row] for row in np.argsort(-cosines)))[:_SUGGESTIONS]
