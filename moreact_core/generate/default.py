@@ -15,6 +15,7 @@ from moreact_core.generate.enforce import enforced
 from moreact_core.generate.folder import CONFIG, PROMPT_INDEX, Sampling
 from moreact_core.generate.known import Clock, known_values
 from moreact_core.generate.model import Progress
+from moreact_core.generate.moments import scheduled
 from moreact_core.generate.prompts import Repertoire
 from moreact_core.generate.runtime import StageRunner
 from moreact_core.generate.stages import sample_body, sample_trajectory
@@ -61,9 +62,10 @@ class DefaultModel:
                 progress(next(ticks) / total)
 
         clearance = controls.clearance / size
+        known, due = scheduled(self.trajectory, seen, known)
         for attempt in range(_ATTEMPTS):
             draw, report = int(seed) + (attempt << 64), (lambda: None) if attempt else tick
-            track, peak = sample_trajectory(self.trajectory, seen, known, draw, report)
+            track, peak = sample_trajectory(self.trajectory, seen, known, due, draw, report)
             if clean_up:
                 track = make_room(track, partner, others, clearance, known)
             channels = sample_body(self.body, seen, track, peak, known, draw, report)

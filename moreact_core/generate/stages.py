@@ -7,7 +7,7 @@ import numpy as np
 
 from moreact_core.generate import features as ft
 from moreact_core.generate.known import Known
-from moreact_core.generate.moments import reminded, scheduled
+from moreact_core.generate.moments import reminded
 from moreact_core.generate.runtime import StageRunner
 from moreact_core.generate.windows import prompts, trajectory_inputs, windows
 from moreact_core.motion import rotations as rot
@@ -49,10 +49,10 @@ def _trajectory_pass(
 
 
 def sample_trajectory(
-    runner: StageRunner, actor: ft.Actor, known: Known, seed: int, tick: Callable[[], None]
+    runner: StageRunner, actor: ft.Actor, known: Known, due: Array, seed: int, tick: Callable[[], None]
 ) -> tuple[ft.Track, Array]:
-    """The reactor's track and the curve of its peaks."""
-    frames, (known, due) = len(known.timing), scheduled(runner, actor, known)
+    """The reactor's track and the curve of its peaks. `known` and `due` are as `scheduled` gives them."""
+    frames = len(due)
     track, timing = _trajectory_pass(runner, actor, known, due, seed, tick)
     if (len(known.texts) > 1 or frames > ft.WINDOW) and (again := reminded(runner, actor, known, timing[:, :1])):
         track, timing = _trajectory_pass(runner, actor, again, due, seed, lambda: None)
