@@ -19,7 +19,9 @@ from moreact_core.motion import skeleton as sk
 from moreact_core.training.default_windows import SHORTEST, TEXTS, Windows, WindowSource
 from moreact_core.training.recipe import Batch, Stage
 
-_HARD = ("dodge", "hit", "nod", "shake_head", "mirror", "clap", "punch", "throw", "catch", "shrug")  # small or quick
+# Kinds whose movements are small or quick.
+_HARD = ("dodge", "hit", "nod", "shake_head", "mirror", "clap", "cheer", "wave", "punch", "throw", "catch", "shrug")
+_BLUR = 0.03, 0.15  # the most noise on what the trajectory sees of the actor's limbs: metres, and m/s
 _LESSONS = 3  # wordings for each window that only the text layers see, which costs next to nothing
 
 
@@ -80,6 +82,20 @@ def _given_frames(dice: Tensor, w: Windows) -> tuple[Tensor, Tensor, Tensor]:
     return w.history | ending, pins.any(-1), torch.stack(held, dim=-1)
 
 
+def _blurred(actor: ft.Actor, amount: Tensor) -> ft.Actor:
+    """With slow noise on the limbs, by `amount` (B, 1, 1, 1). Their exact places would name a real take."""
+
+    def noise(like: Tensor) -> Tensor:
+        knots = torch.randn(len(like), like[0, 0].numel(), 2 + like.shape[1] // 16, device=like.device)
+        return amount * F.interpolate(knots, like.shape[1], mode="linear").mT.reshape(like.shape)
+
+    return replace(
+        actor,
+        joints=actor.joints + _BLUR[0] * noise(actor.joints),
+        speeds=actor.speeds + _BLUR[1] * noise(actor.speeds),
+    )
+
+
 def _together(meanings: Tensor, kinds: Tensor) -> Tensor:
     """A supervised contrastive loss."""
     unit, others = F.normalize(meanings.float(), dim=-1), 1 - torch.eye(len(kinds), device=kinds.device)
@@ -131,7 +147,8 @@ class DefaultStage(Stage):
         known = torch.cat([torch.stack(groups, dim=-1), held & (gaps < 0.3)], dim=-1).float()
         values = torch.cat([clean, ft.around_actor(wrists, w.actor, view)], dim=-1)
         due = w.due * (dice[..., 7:8] < 0.75)
-        return clean, torch.cat([ft.trajectory_context(w.actor, view), ft.given(self.name, values, known), due], dim=-1)
+        seen = _blurred(w.actor, dice[..., 8:9, None]) if self.training else w.actor
+        return clean, torch.cat([ft.trajectory_context(seen, view), ft.given(self.name, values, known), due], dim=-1)
 
     def _body(self, w: Windows, batch: Batch) -> tuple[Tensor, Tensor]:
         kept, pinned, held = _given_frames(batch["given"], w)

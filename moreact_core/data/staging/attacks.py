@@ -52,8 +52,8 @@ def attack(d: Director, tail: int, **odds: float) -> Attack:
     return Attack(puppet.done(), events, frame)
 
 
-def in_range(d: Director, blow: Attack, gap: float, boxing: bool = False) -> tuple[Puppet, list[Event]]:
-    """A reactor `gap` metres beyond where the blows land, and the blows that come its way, far enough apart."""
+def in_range(d: Director, blow: Attack, gap: float, apart: int = 15) -> tuple[Puppet, list[Event]]:
+    """A reactor `gap` metres beyond where the blows land, and those that come its way, over `apart` frames apart."""
     actor = blow.actor
     if not blow.events:
         return d.watching(actor, 0.95, 1.6), [Event(blow.frame, sk.WRISTS[d.side()])]
@@ -73,8 +73,7 @@ def in_range(d: Director, blow: Attack, gap: float, boxing: bool = False) -> tup
         offsets = np.array([spot(event) - places[event.frame] for event in ordered])
         angles, radii = np.interp(time, frames, np.unwrap(np.angle(offsets))), np.interp(time, frames, np.abs(offsets))
         goals = smooth(places + radii * turn(smooth(angles, 6.0)), 4.0)
-        matcher = d.stock.boxer if boxing else None
-        base = d.keeping_to(actor, goals, direction(places - goals), matcher, main.frame, slack=0.25, travel=9)
+        base = d.keeping_to(actor, goals, direction(places - goals), mark=main.frame, slack=0.25, travel=9)
     here = flat(base.root)
     coming = [
         event
@@ -84,9 +83,10 @@ def in_range(d: Director, blow: Attack, gap: float, boxing: bool = False) -> tup
     ]
     if main not in coming:
         raise Unusable
-    answered = [main]
-    for event in sorted(coming, key=lambda event: event.frame) if d.chance(0.8) else []:
-        if event.frame > 5 and all(abs(event.frame - other.frame) > 15 for other in answered):
+    # Which blows are answered follows from the actor alone. Left to chance, a network answers each of them by half.
+    answered: list[Event] = []
+    for event in sorted(coming, key=lambda event: event.frame):
+        if (event.frame > 5 or event is main) and all(event.frame - other.frame > apart for other in answered):
             answered.append(event)
     return d.attentive(base, actor), answered
 

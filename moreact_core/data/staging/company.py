@@ -1,15 +1,14 @@
-"""Passing time together: watching, talking, dancing, jumping, throwing and catching."""
+"""Passing time together: watching, talking, jumping, throwing and catching."""
 
 import numpy as np
 
 from moreact_core.data.staging.director import Director, Scene
-from moreact_core.data.staging.floor import Unusable, carry, direction, flat, stance, track, turn
+from moreact_core.data.staging.floor import Unusable, direction, flat, stance, turn
 from moreact_core.data.staging.puppet import Puppet, jolt, sign
-from moreact_core.data.staging.splice import chain, held
+from moreact_core.data.staging.splice import chain
 from moreact_core.generate.features import FPS
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import pulse
-from moreact_core.motion.feet import contacts, plant
 from moreact_core.motion.motion import Motion
 
 
@@ -18,18 +17,13 @@ def watch(d: Director) -> Scene:
     return Scene(actor, d.watching(actor, 1.3, 3).done(), "watch", cued=False)
 
 
-def _lively(d: Director, pool: str, frames: int, tries: int) -> Motion:
-    """The excerpt, of a few, in which the hands and head do most."""
-    options = [d.excerpt(pool, frames, d.stock) for _ in range(tries)]
-    moved = [np.abs(np.diff(m.joints[:, [*sk.WRISTS, sk.HEAD]] - m.root[:, None], axis=0)).sum() for m in options]
-    return options[int(np.argmax(moved))]
-
-
 def _express(d: Director, kind: str, partner: str) -> tuple[Motion, Puppet, bool]:
     frames, cued = d.frames(3, 9), d.chance(0.45)
     actor = d.actor(d.excerpt(partner, frames)) if cued else d.bystander(frames)
     p = d.watching(actor, 0.95, 1.7)
-    p.overlay(_lively(d, kind, frames, 3), 0, pulse(frames, d.frames(-1, 0.8) if not d.start else 8, frames, 9, 1))
+    p.overlay(
+        d.lively(kind, frames, 3, d.stock), 0, pulse(frames, d.frames(-1, 0.8) if not d.start else 8, frames, 9, 1)
+    )
     return actor, p, cued
 
 
@@ -70,43 +64,6 @@ def cry(d: Director) -> Scene:
     p.hands(sk.HEAD, (0.06, -0.08, 0.16), sad, elbow=(0.3, -1, 0.3), roll=-0.9)
     _heave(d, p, d.between(2, 3), 0.025)
     return Scene(actor, p.done(), "cry", (), cued)
-
-
-def _copy(d: Director, pool: str, label: str) -> Scene:
-    """The actor's own movement a moment later, face to face in mirror image."""
-    source = d.excerpt(pool, d.frames(3, 9))
-    if d.chance(0.2):
-        source = held(source, d.frames(0.5, 2.5))
-    places, headings = track(source)
-    if d.start or np.abs(places - places[0]).max() > 1.5:
-        raise Unusable
-    source = carry(source, (places.mean(), direction(headings.mean())), (0j, 1 + 0j))
-    copy = held(source, d.pick([1, 2]))[: len(source)].mirrored()
-    gap = 2 * max(flat(source.joints).real.max(), 0.3) + d.between(0.3, 0.8)
-    return Scene(d.actor(source), plant(copy, contacts(copy)).moved(np.pi, (0, 0, gap)), label)
-
-
-def mirror(d: Director) -> Scene:
-    return _copy(d, d.pick({"exercise": 3, "other": 4, "dance": 1, "boxing": 0.5, "talk": 1}), "mirror")
-
-
-def _dancing(d: Director, pool: str, label: str) -> Scene:
-    frames, cued = d.frames(3, 8), d.chance(0.35)
-    actor = d.actor(d.excerpt(d.pick(["dance", "salsa"]), frames)) if cued else d.bystander(frames)
-    clip = _lively(d, pool, frames, 2)
-    if np.abs(flat(clip.root) - flat(clip.root).mean()).max() > 0.9:
-        raise Unusable
-    return Scene(actor, d.placed(plant(clip, contacts(clip)), actor, 1.5, 2.2), label, (), cued)
-
-
-def dance(d: Director) -> Scene:
-    if d.chance(0.35):
-        return _copy(d, d.pick(["dance", "dance", "salsa"]), "dance")
-    return _dancing(d, d.pick(["dance", "salsa"]), "dance")
-
-
-def salsa(d: Director) -> Scene:
-    return _dancing(d, "salsa", "salsa")
 
 
 def _inserted(d: Director, actor: Motion, base: Motion, part: Motion, key: int, frame: int) -> Motion:
@@ -171,17 +128,20 @@ def catch(d: Director) -> Scene:
     if sort == "none":
         frame = d.soon()
         actor = d.bystander(frame + tail)
-        p = d.watching(actor, 2, 4)
+        p = d.watching(actor, 2, 3)
     else:
         if sort == "captured":
             actor, (event, *_) = d.around("throw", frame, tail)
-            aim = direction(flat(actor.joints[frame, event.joint] - actor.joints[frame - 2, event.joint]))
+            wrist = event.joint
+            aim = direction(flat(actor.joints[frame, wrist] - actor.joints[frame - 2, wrist]))
         else:
             thrower = Puppet(d.arriving(frame + tail, frame - 8, walks=0.15))
-            _throw(d, thrower, frame)
+            wrist = _throw(d, thrower, frame)
             actor, aim = thrower.done(), thrower.headings[frame]
         place = stance(actor, frame)[0]
-        mark = d.given_start(actor) or (place + aim * turn(d.spread(0.1)) * d.between(2.2, 4.5), -aim)
+        overarm = (actor.joints[frame - 6 : frame, wrist, 1] > actor.joints[frame - 6 : frame, sk.NECK, 1]).any()
+        distance = d.between(3.0, 3.8) if overarm else d.between(1.9, 2.6)
+        mark = d.given_start(actor) or (place + aim * turn(d.spread(0.1)) * distance, -aim)
         p = d.attentive(d.on_mark(actor, (mark[0], direction(place - mark[0])), frame, walks=0.1), actor)
         frame += _flight(abs(mark[0] - place))
     _catch(d, p, frame)

@@ -1,6 +1,7 @@
 """Answers to a blow."""
 
 import numpy as np
+from scipy.ndimage import grey_closing
 
 from moreact_core.data.staging.attacks import SIDES, attack, in_range
 from moreact_core.data.staging.director import Director, Scene
@@ -10,6 +11,8 @@ from moreact_core.data.staging.puppet import Puppet, jolt, sign
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import pulse, smooth
 from moreact_core.motion.skeleton import Array
+
+_FLURRY = 9  # frames: a duck stays down if it would be up for less
 
 
 def _beats(p: Puppet, frames: list[int], hold: float, rise: float, fall: float) -> Array:
@@ -28,10 +31,11 @@ def _duck(d: Director, p: Puppet, low: Array, depth: float) -> None:
 
 def duck(d: Director) -> Scene:
     blow = attack(d, d.frames(1.0, 3), kicks=0.5, shove=0)
-    p, events = in_range(d, blow, d.between(0.33, 0.52))
+    p, events = in_range(d, blow, d.between(0.33, 0.52), apart=4)
     frames = [event.frame for event in events]
     _perhaps_on_guard(d, p, frames)
     low = _beats(p, frames, d.between(0.5, 2), d.between(5.5, 8), d.between(8, 12))
+    low = np.maximum(low, smooth(grey_closing(low, _FLURRY), 1.0))
     fist = (
         min(blow.actor.joints[event.frame, event.joint, 1] for event in events) if blow.events else d.between(1.3, 1.5)
     )
@@ -41,23 +45,28 @@ def duck(d: Director) -> Scene:
 
 
 def dodge(d: Director) -> Scene:
-    blow, side = attack(d, d.frames(1.0, 3)), d.pick([sk.LEFT, sk.RIGHT, None])
+    """Mostly away from the fist that comes, and back from anything else."""
+    blow = attack(d, d.frames(1.0, 3))
     p, events = in_range(d, blow, d.between(0.18, 0.35))
     frames = [event.frame for event in events]
+    ways = [SIDES[event.side] if blow.events and event.joint in sk.WRISTS else "back" for event in events]
+    if d.chance(0.3):
+        ways = [d.pick([*SIDES, "back"])] * len(events)
     _perhaps_on_guard(d, p, frames)
-    away = _beats(p, frames, d.between(0.5, 3), d.between(5, 7.5), d.between(8, 12))
-    if len(frames) == 1 and d.chance(0.7):
-        way = -1 if side is None else sign(side) * 1j * turn(sign(side) * 0.25)
-        p.stumble(p.headings[frames[0]] * way * d.between(0.3, 0.55), frames[0] - 7, 5, side or 0, stride=0.6)
-    if side is None:
-        p.bend((-d.between(0.4, 0.6), d.spread(0.3), 0), away, head=(0.3, 0, 0))
-        p.shift((0, -0.06, -0.13), away)
-    else:
-        x = sign(side)
-        p.bend((0.15, -x * 0.3, -x * d.between(0.45, 0.7)), away, head=(0, 0, x * 0.3))
-        p.shift((x * 0.12, -d.between(0.06, 0.12), 0), away)
-    guard(d, p, away * d.between(0.5, 1))
-    return blow.scene(p.done(), f"dodge+{'back' if side is None else SIDES[side]}", frames)
+    timing = d.between(0.5, 3), d.between(5, 7), d.between(8, 12)
+    for frame, way in zip(frames, ways, strict=True):
+        away, x = _beats(p, [frame], *timing), {"left": 1, "right": -1, "back": 0}[way]
+        if len(frames) == 1 and d.chance(0.8):
+            travel = p.headings[frame] * (x * 1j * turn(x * 0.25) if x else -1) * d.between(0.35, 0.55)
+            p.stumble(travel, frame - 7, 5, sk.RIGHT if x < 0 else sk.LEFT, stride=0.6)
+        if x:
+            p.bend((0.15, -x * 0.3, -x * d.between(0.5, 0.7)), away, head=(0, 0, x * 0.3))
+            p.shift((x * 0.16, -d.between(0.06, 0.12), 0), away)
+        else:
+            p.bend((-d.between(0.45, 0.6), d.spread(0.3), 0), away, head=(0.3, 0, 0))
+            p.shift((0, -0.06, -0.16), away)
+    guard(d, p, _beats(p, frames, *timing) * d.between(0.5, 1))
+    return blow.scene(p.done(), f"dodge+{ways[0]}" if len(set(ways)) == 1 else "dodge", frames)
 
 
 def block(d: Director) -> Scene:
@@ -86,8 +95,8 @@ def block(d: Director) -> Scene:
 def hit(d: Director) -> Scene:
     blow = attack(d, d.frames(1.5, 3), shove=0)
     p, events = in_range(d, blow, d.between(0.17, 0.25))
-    height = blow.actor.joints[events[0].frame, events[0].joint, 1] if blow.events else d.between(1, 1.7)
-    high = height + d.spread(0.08) > 1.25
+    height = blow.actor.joints[events[0].frame, events[0].joint, 1] if blow.events else d.between(1.1, 1.7)
+    high = height + d.spread(0.04) > 1.25
     if len(events) > 1:
         _perhaps_on_guard(d, p, [event.frame for event in events])
     last = max(event.frame for event in events)

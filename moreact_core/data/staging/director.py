@@ -52,6 +52,11 @@ class Director:
     def chance(self, odds: float) -> bool:
         return bool(self.rng.random() < odds)
 
+    def wander(self, frames: int, *shape: int) -> Array:
+        """(frames, *shape) noise with a spread of 1, half of it fixed and half changing over a second or two."""
+        changing = smooth(self.rng.normal(0, 1, (frames + 80, *shape)), 14.0)[40:-40]
+        return (5 * changing + 0.7 * self.rng.normal(0, 1, shape)).astype(np.float32)
+
     def frames(self, low: float, high: float) -> int:
         return round(self.between(low, high) * FPS)
 
@@ -83,6 +88,12 @@ class Director:
         clip = (stock or self.cast).clip(pool, self.rng, needed)
         first = self.rng.integers(len(clip) - needed + 1)
         return retimed(clip[first : first + needed], speed)[:frames]
+
+    def lively(self, pool: str, frames: int, tries: int, stock: Stock | None = None) -> Motion:
+        """The excerpt, of a few, in which the hands and head do most."""
+        options = [self.excerpt(pool, frames, stock) for _ in range(tries)]
+        ends = [option.joints[:, [*sk.WRISTS, sk.HEAD]] - option.root[:, None] for option in options]
+        return options[int(np.argmax([np.abs(np.diff(points, axis=0)).sum() for points in ends]))]
 
     def still(self, frames: int, stock: Stock | None = None) -> Motion:
         """Standing at the origin."""

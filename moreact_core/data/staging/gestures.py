@@ -24,21 +24,21 @@ def _for(d: Director, p: Puppet, frame: int, low: float, high: float, rise: floa
     return pulse(p.frames, frame, frame + d.frames(low, high), rise * d.between(0.8, 1.25), rise * d.between(1, 1.5))
 
 
-def _beat(d: Director, p: Puppet, frame: int, low: float, high: float) -> Array:
-    """A sine of `low` to `high` hertz whose pace and size wander."""
+def _beat(d: Director, p: Puppet, frame: int, hertz: float) -> Array:
+    """A sine whose pace and size wander, but only a little: beats that fall at chance times are learned as none."""
     time = (np.arange(p.frames) - frame) / FPS
     drift = np.sin(time * d.between(1, 2) + d.between(0, 6))
-    return np.sin(2 * np.pi * d.between(low, high) * time + 0.3 * drift) * (1 + 0.15 * drift)
+    return np.sin(2 * np.pi * hertz * d.between(0.97, 1.03) * time + 0.25 * drift) * (1 + 0.15 * drift)
 
 
 def _wave(d: Director, p: Puppet, frame: int, other: Array) -> str:
     side = d.side(0.68)
-    x, up, swing = sign(side), _for(d, p, frame, 1.0, 2.4), _beat(d, p, frame, 1.6, 2.4)
+    x, up, swing = sign(side), _for(d, p, frame, 1.0, 2.4), _beat(d, p, frame, 2.0)
     p.bend((0, 0, x * 0.07), up, head=(0, 0, -x * 0.1))
     raised = p.near(
         sk.SHOULDERS[side], (x * d.between(0.14, 0.25), d.between(0.17, 0.42), d.between(0.12, 0.22)), sk.CHEST
     )
-    p.hand(side, raised + p.outward((d.between(0.07, 0.13), 0, 0)) * swing[:, None], up, (0.7, -1, 0.4), roll=1.0)
+    p.hand(side, raised + p.outward((d.between(0.09, 0.14), 0, 0)) * swing[:, None], up, (0.7, -1, 0.4), roll=1.0)
     p.twist(sk.WRISTS[side], (0, -0.3, 0), np.roll(swing, 1) * up)
     return SIDES[side]
 
@@ -69,12 +69,12 @@ def _shrug(d: Director, p: Puppet, frame: int, other: Array) -> None:
 
 
 def _nod(d: Director, p: Puppet, frame: int, other: Array) -> None:
-    dips = (0.5 + _beat(d, p, frame - 2, 1.5, 1.7)) * _for(d, p, frame, 1.0, 2.2, rise=4)
+    dips = (0.5 + _beat(d, p, frame - 2, 1.6)) * _for(d, p, frame, 1.0, 2.2, rise=4)
     p.bend((0.05, 0, 0), dips, head=(d.between(0.24, 0.32), 0, 0))
 
 
 def _shake_head(d: Director, p: Puppet, frame: int, other: Array) -> None:
-    turns = _beat(d, p, frame - 2, 1.5, 1.7) * _for(d, p, frame, 1.1, 2.2, rise=4)
+    turns = _beat(d, p, frame - 2, 1.6) * _for(d, p, frame, 1.1, 2.2, rise=4)
     p.bend((0, 0.05, 0), turns, head=(0, d.between(0.38, 0.52), 0))
 
 
@@ -86,16 +86,16 @@ def _point(d: Director, p: Puppet, frame: int, other: Array) -> None:
 
 
 def _clap(d: Director, p: Puppet, frame: int, other: Array) -> None:
-    apart = 0.115 + 0.075 * np.clip(_beat(d, p, frame, 2.0, 2.8), -1, 1)
+    apart = 0.115 + 0.075 * np.clip(_beat(d, p, frame, 2.5), -1, 1)
     offset = np.stack([apart, 0 * apart + d.between(-0.08, 0.08), 0 * apart + d.between(0.26, 0.33)], axis=1)
     p.hands(sk.CHEST, offset, _for(d, p, frame, 2, 7), elbow=(0.7, -1, 0))
 
 
 def _cheer(d: Director, p: Puppet, frame: int, other: Array) -> None:
-    up, pump = _for(d, p, frame, 1.3, 4, rise=8), _beat(d, p, frame, 1.2, 2.0)
+    up, pump = _for(d, p, frame, 1.3, 4, rise=8), _beat(d, p, frame, 1.6)
     p.bend((-0.12, 0, 0), up, head=(-0.2, 0, 0))
     p.shift((0, -0.03, 0), up * (1 - pump))
-    offset = np.stack([0 * pump + d.between(0.25, 0.4), d.between(0.28, 0.36) + 0.09 * pump, 0 * pump + 0.12], axis=1)
+    offset = np.stack([0 * pump + d.between(0.25, 0.4), d.between(0.3, 0.36) + 0.11 * pump, 0 * pump + 0.12], axis=1)
     p.hands(sk.NECK, offset, up, elbow=(1, -0.5, 0.4), roll=0.4)
 
 

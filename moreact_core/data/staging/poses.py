@@ -57,9 +57,9 @@ def shove(d: Director, p: Puppet, frame: int, target: Array = None) -> None:
 
 def recoil(d: Director, p: Puppet, frame: int, high: bool, side: int, steps: bool = True) -> None:
     """From a blow to the head or the belly. `side` is the attacker's."""
-    force, x = d.between(0.8, 1.35), sign(side)
+    force, x = d.between(1.0, 1.4), sign(side)
     snap, sway = jolt(p.frames, frame - 0.6, 2.6, 0.25), jolt(p.frames, frame - 0.3, d.between(4, 6))
-    if steps and d.chance(0.75):
+    if steps and d.chance(0.85):
         p.stumble(-p.headings[frame] * turn(d.spread(0.3)) * d.between(0.2, 0.5) * force, frame, 5, d.side())
     clutch = pulse(p.frames, frame + 7, frame + d.frames(0.5, 1.2), 6, 12)
     if high:

@@ -1,4 +1,4 @@
-"""Real pairs, varied: the reactor on our skeleton with its touches closed, any actor's body, and other speeds."""
+"""Real pairs, varied: the reactor on our skeleton with its touches closed, and any actor's body, bearing and pace."""
 
 from dataclasses import replace
 
@@ -8,7 +8,8 @@ from moreact_core.data import repair
 from moreact_core.data.library import Meeting
 from moreact_core.data.prepared import Span
 from moreact_core.data.staging.director import Director
-from moreact_core.data.staging.splice import on_body, retimed
+from moreact_core.data.staging.splice import on_body
+from moreact_core.data.staging.styles import hand_keyed
 from moreact_core.generate.features import FPS, SEEN
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
@@ -22,17 +23,25 @@ _CAPTURED, _CLOSED = (0, 0.12, 0.22, 0.3, 0.4), (0, 0.11, 0.15, 0.27, 0.4)
 _SLAPS = ("high_five", "low_five")
 _SLAP_GAP = 0.08
 _LONGEST = 11 * FPS
+_REVERSIBLE = ("salsa", "ring")  # the two hold each other in the same ways when played backwards
+# Radians by which each joint's carriage differs from one take to the next.
+_BEARING = dict.fromkeys(sk.SPINE + sk.HIPS, 0.04) | dict.fromkeys([sk.NECK, *sk.COLLARS], 0.07)
+_BEARING |= dict.fromkeys(sk.SHOULDERS, 0.14) | dict.fromkeys(sk.ELBOWS, 0.2)
 
 
-def refitted(motion: Motion, offsets: sk.Array, other: Motion) -> Motion:
-    """On other bones and along the same path. A hand near the other person stays where it was."""
-    fitted = on_body(motion, offsets)
-    fitted = replace(fitted, root=np.where([True, False, True], motion.root, fitted.root))
+def _in_touch(changed: Motion, motion: Motion, other: Motion) -> Motion:
+    """`changed`, with any hand that `motion` has near the other person back where it was."""
     wrists = motion.joints[:, sk.WRISTS]
     gaps = rot.length(wrists[:, :, None] - other.joints[:, None, SEEN]).min(-1)
     near = smooth(ease((0.55 - gaps) / 0.2), 1.5)[..., None]
-    targets = fitted.joints[:, sk.WRISTS] * (1 - near) + wrists * near
-    return reach(fitted, {wrist: targets[:, side] for side, wrist in enumerate(sk.WRISTS)})
+    targets = changed.joints[:, sk.WRISTS] * (1 - near) + wrists * near
+    return reach(changed, {wrist: targets[:, side] for side, wrist in enumerate(sk.WRISTS)})
+
+
+def refitted(motion: Motion, offsets: sk.Array, other: Motion) -> Motion:
+    """On other bones, along the same path and with the same touches."""
+    fitted = on_body(motion, offsets)
+    return _in_touch(replace(fitted, root=np.where([True, False, True], motion.root, fitted.root)), motion, other)
 
 
 def _touching(reactor: Motion, actor: Motion, slap: bool) -> Motion:
@@ -60,35 +69,52 @@ def repaired(meeting: Meeting) -> Meeting:
     return replace(meeting, actor=actor, reactor=plant(reactor, contacts(reactor)))
 
 
-def _disturbed(d: Director, actor: Motion, reactor: Motion) -> tuple[Motion, Motion]:
-    """The actor and their hands drift, and hands that touch them follow, so that a take cannot be learned by heart."""
-    noise = smooth(d.rng.normal(0, 1, (len(actor) + 80, 3, 3)), 14.0)[40:-40]
-    moved = replace(actor, root=actor.root + 0.25 * noise[:, 2] * (1, 0, 1))
-    hands = moved.joints[:, sk.WRISTS] + d.between(0, 0.5) * noise[:, :2]
-    moved = reach(moved, {wrist: hands[:, side] for side, wrist in enumerate(sk.WRISTS)})
+def _restyled(d: Director, actor: Motion, reactor: Motion) -> Motion:
+    """As another take might go: the same action with another bearing, or keyed by hand."""
+    angles = d.between(0, 1.3) * np.array(list(_BEARING.values()), np.float32)[:, None]
+    rotations, joints = actor.rotations.copy(), list(_BEARING)
+    rotations[:, joints] = rot.from_rotvec(angles * d.wander(len(actor), len(joints), 3)) @ rotations[:, joints]
+    styled = _in_touch(replace(actor, rotations=rotations), actor, reactor)
+    drift = d.wander(len(actor), 3, 3)
+    styled = replace(styled, root=styled.root + 0.03 * drift[:, 2] * (1, 0, 1))
+    hands = styled.joints[:, sk.WRISTS] + d.between(0, 0.08) * drift[:, :2]
+    styled = reach(styled, {wrist: hands[:, side] for side, wrist in enumerate(sk.WRISTS)})
+    return hand_keyed(styled, (), d.rng) if d.keyed and d.chance(0.5) else styled
+
+
+def _following(reactor: Motion, actor: Motion, changed: Motion) -> Motion:
+    """With the hands that touched `actor` on the same places of `changed`."""
     wrists = reactor.joints[:, sk.WRISTS]
     gaps = rot.length(wrists[:, :, None] - actor.joints[:, None, SEEN])
     nearest = np.exp((gaps.min(-1, keepdims=True) - gaps) / 0.04)
     follows = ease((0.45 - gaps.min(-1, keepdims=True)) / 0.2) * nearest / nearest.sum(-1, keepdims=True)
-    wrists = wrists + smooth(follows @ (moved.joints - actor.joints)[:, SEEN], 1.5)
-    return moved, reach(reactor, {wrist: wrists[:, side] for side, wrist in enumerate(sk.WRISTS)})
+    wrists = wrists + smooth(follows @ (changed.joints - actor.joints)[:, SEEN], 1.5)
+    return reach(reactor, {wrist: wrists[:, side] for side, wrist in enumerate(sk.WRISTS)})
+
+
+def _times(d: Director, frames: int) -> sk.Array:
+    """A part of a take, as frames between frames, at a pace that wanders."""
+    first, last = 0.0, frames - 1.0
+    if frames > _LONGEST:
+        first = d.between(0, frames - _LONGEST)
+        last = first + _LONGEST - 1
+    elif d.chance(0.6):
+        first, last = d.between(0, min(0.22 * frames, FPS)), last - d.between(0, min(0.15 * frames, FPS))
+    times = first + np.cumsum(np.exp(0.16 * d.wander(3 * min(frames, _LONGEST))))
+    return times[times <= last]
 
 
 def varied(d: Director, meeting: Meeting) -> tuple[Motion, Motion, tuple[Span, ...]]:
-    frames = len(meeting.actor)
-    first = int(d.rng.integers(max(frames - _LONGEST, 0) + 1))
-    speed = float(np.exp(d.spread(0.12)))
-    actor, reactor = (retimed(person[first : first + _LONGEST], speed) for person in (meeting.actor, meeting.reactor))
+    """Changed enough that a network cannot tell the take by anything but what the two people do."""
+    times, kind = _times(d, len(meeting.actor)), meeting.spans[0].kind
+    order = -1 if kind in _REVERSIBLE and d.chance(0.25) else 1
+    actor, reactor = (person.at(times[::order]) for person in (meeting.actor, meeting.reactor))
     sided = any("left" in span.label or "right" in span.label for span in meeting.spans)
-    if d.chance(0.1 if meeting.spans[0].kind == "handshake" else 0.4) and not sided:
+    if d.chance(0.1 if kind == "handshake" else 0.35) and not sided:
         actor, reactor = actor.mirrored(), reactor.mirrored()
     if d.chance(0.6):
         actor = refitted(actor, d.body / sk.body_size(d.body), reactor)
-    actor, reactor = _disturbed(d, actor, reactor)
-
-    def frame(old: int) -> int:
-        return min(round(max(old - first, 0) / speed), len(actor))
-
-    spans = [Span(frame(span.start), frame(span.end), span.label) for span in meeting.spans]
+    styled = _restyled(d, actor, reactor)
+    spans = [Span(*np.searchsorted(times, [span.start, span.end]).tolist(), span.label) for span in meeting.spans]
     spans = [span for span in spans if span.end > span.start]
-    return actor, reactor, (*spans[:-1], replace(spans[-1], end=len(actor)))
+    return styled, _following(reactor, actor, styled), (*spans[:-1], replace(spans[-1], end=len(actor)))

@@ -17,13 +17,12 @@ from moreact_core.data.prepared import SPLITS, Entry, Packed, pack
 from moreact_core.data.staging import real
 from moreact_core.data.staging.director import Director
 from moreact_core.data.staging.floor import Unusable, direction, turn
-from moreact_core.data.staging.scenes import KINDS, ON_THE_WAY, after_a_hold, story
+from moreact_core.data.staging.scenes import KINDS, ON_THE_WAY, after_a_hold, beats, story
 from moreact_core.data.staging.stock import Stock
 from moreact_core.data.staging.styles import random_body
 
 _CORE = 2.5  # how much more a real pair counts if its kind is also staged, and so must hold its own
 _REAL_SHARE = 0.26  # of the training pairs, made by varying real ones
-_STORY_BEATS = {1: 0.8, 2: 0.1, 3: 0.1}
 _HAND_KEYED = 0.18
 
 
@@ -65,7 +64,7 @@ def _make(order: _Order) -> tuple[Entry, Packed] | None:
     if order.kind:
         given = _direct(d, order.kind) if order.split == "train" else ""
         try:
-            actor, reactor, spans, cued = story(d, order.kind, d.pick(_STORY_BEATS) if order.split == "train" else 1)
+            actor, reactor, spans, cued = story(d, order.kind, beats(d, order.kind) if order.split == "train" else 1)
         except Unusable:
             return None
         if order.split == "train" and cued and spans[0].peaks and not given and d.chance(0.12):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from moreact_core.data.prepared import Span
-from moreact_core.data.staging import attacks, company, defence, gestures, lying, touch, travel
+from moreact_core.data.staging import attacks, company, dancing, defence, gestures, lying, touch, travel
 from moreact_core.data.staging.director import Director, Scene
 from moreact_core.data.staging.floor import Unusable, carry, flat, stance, track
 from moreact_core.data.staging.splice import chain, held
@@ -16,13 +16,13 @@ from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import ease
 from moreact_core.motion.motion import Motion
 
-_SUBTLE = ("wave", "bow", "nod", "shake_head")  # gestures that take more examples to learn
+_SUBTLE = ("wave", "bow", "nod", "shake_head", "clap", "cheer")  # gestures that take more examples to learn
 # Each kind's maker, and its share of the scenes.
 KINDS: dict[str, tuple[Callable[[Director], Scene], float]] = {
-    "duck": (defence.duck, 2.5),
-    "dodge": (defence.dodge, 2.5),
+    "duck": (defence.duck, 3),
+    "dodge": (defence.dodge, 3),
     "block": (defence.block, 2),
-    "hit": (defence.hit, 2),
+    "hit": (defence.hit, 2.5),
     "stagger": (defence.staggers, 1.5),
     "flinch": (defence.flinch, 0.8),
     "cower": (defence.cower, 1),
@@ -30,7 +30,7 @@ KINDS: dict[str, tuple[Callable[[Director], Scene], float]] = {
     "punch": (attacks.punch, 2.5),
     "kick": (attacks.kick, 1.5),
     "push": (attacks.push, 1),
-    "fall": (lying.fall, 2),
+    "fall": (lying.fall, 3),
     "lie": (lying.lie, 0.4),
     "get_up": (lying.get_up, 1),
     "sit": (lying.sit, 1.2),
@@ -50,9 +50,9 @@ KINDS: dict[str, tuple[Callable[[Director], Scene], float]] = {
     "argue": (company.argue, 1),
     "laugh": (company.laugh, 1),
     "cry": (company.cry, 0.6),
-    "mirror": (company.mirror, 2),
-    "dance": (company.dance, 1.5),
-    "salsa": (company.salsa, 0.6),
+    "mirror": (dancing.mirror, 4),
+    "dance": (dancing.dance, 1.8),
+    "salsa": (dancing.salsa, 1.8),
     "jump": (company.jump, 1),
     "catch": (company.catch, 1.2),
     "throw": (company.throw, 1.1),
@@ -70,7 +70,7 @@ KINDS: dict[str, tuple[Callable[[Director], Scene], float]] = {
 
 # What can be done while walking a given path.
 ON_THE_WAY = ("watch", "talk", "argue", "laugh", "cry", "wave", "salute", "shrug", "nod", "point", "clap", "cheer")
-_FOLLOWERS = {"fall": ["get_up", "get_up", "lie"], "lie": ["get_up"], "sit": ["stand_up"]}
+_FOLLOWERS = {"fall": ["get_up"] * 4 + ["lie"], "lie": ["get_up"], "sit": ["stand_up"]}
 _ONLY_FIRST = ("lie", "get_up", "stand_up", "help_up", "helped_up", "mirror")
 _FIGHT = ["duck", "dodge", "block", "hit", "stagger", "fall", "fall", "punch", "kick", "spar", "step_back", "run_away"]
 _TORSO = [sk.PELVIS, sk.SPINE[1], sk.NECK, sk.HEAD]
@@ -117,11 +117,16 @@ def _next_kind(d: Director, kind: str) -> str:
     return d.pick({other: share for other, (_, share) in KINDS.items() if other not in _ONLY_FIRST})
 
 
-def story(d: Director, kind: str, beats: int) -> tuple[Motion, Motion, tuple[Span, ...], bool]:
-    """Up to `beats` scenes, each taking up where the last left off, and whether the first is cued."""
+def beats(d: Director, kind: str) -> int:
+    """How many scenes a training story has. What ends on the floor or on a seat more often goes on."""
+    return d.pick({1: 0.45, 2: 0.45, 3: 0.1} if kind in _FOLLOWERS else {1: 0.8, 2: 0.1, 3: 0.1})
+
+
+def story(d: Director, kind: str, scenes: int) -> tuple[Motion, Motion, tuple[Span, ...], bool]:
+    """Up to so many `scenes`, each taking up where the last left off, and whether the first is cued."""
     scene = draw(d, kind)
     actor, reactor, spans = scene.actor, scene.reactor, [Span(0, len(scene.actor), scene.label, scene.peaks)]
-    for _ in range(beats - 1):
+    for _ in range(scenes - 1):
         last = spans[-1]
         end = min(len(actor), max((*last.peaks, last.start + 10)) + d.frames(1.5, 3.5) + 20 * (last.kind in _FOLLOWERS))
         (place, heading), here = stance(actor, end - 1), stance(reactor, end - 1)

@@ -41,6 +41,10 @@ class Stock:
     def boxer(self) -> Matcher:
         return Matcher([(performer, clip) for performer, clip in self.pools["boxing"] if performer != "80"])
 
+    @cached_property
+    def dancer(self) -> Matcher:
+        return Matcher(self.pools["salsa"])
+
     def clip(self, pool: str, rng: np.random.Generator, frames: int = 0) -> Motion:
         """A clip of at least so many frames. Long clips come up more often, but not in proportion."""
         clips = [clip for _, clip in self.pools[pool] if len(clip) >= frames]

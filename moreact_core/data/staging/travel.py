@@ -67,7 +67,7 @@ def follow(d: Director) -> Scene:
 def _beside(d: Director, gap: float, joins: float) -> tuple[Motion, Puppet, int]:
     actor = _walker(d) if d.chance(0.92) else d.bystander(d.frames(4, 7), calm=True)
     places, ways = _course(actor)
-    side = d.side() if d.start is None else (sk.LEFT if d.start[0].imag > 0 else sk.RIGHT)
+    side = d.side(0.68) if d.start is None else (sk.LEFT if d.start[0].imag > 0 else sk.RIGHT)
     goals = places + ways * (1j * sign(side) * gap + d.spread(0.04))
     return actor, Puppet(_alongside(d, actor, goals, ways, joins)), side
 
