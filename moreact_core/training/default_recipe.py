@@ -18,6 +18,7 @@ from moreact_core.models.default_files import read_network, write_stage
 from moreact_core.motion import skeleton as sk
 from moreact_core.training.default_windows import SHORTEST, TEXTS, Windows, WindowSource
 from moreact_core.training.recipe import Batch, Stage
+from moreact_core.training.rehearsal import Rehearsal
 
 # Kinds whose movements are small or quick.
 _HARD = ("dodge", "hit", "nod", "shake_head", "mirror", "clap", "cheer", "wave", "punch", "throw", "catch", "shrug")
@@ -39,6 +40,7 @@ class Weights:
     head: float = 4.0  # rotations of the neck and head, which are small but are all there is to a nod
     touch: float = 4.0  # a further factor for the place of a wrist that is on the actor
     meaning: float = 0.01  # draws the wordings of one kind together
+    rehearsal: float = 4.0
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Settings:
     body_lengths: dict[int, float] = field(default_factory=lambda: {36: 0.62, 72: 0.3, ft.WINDOW: 0.08})
     body_repeats: dict[str, int] = field(default_factory=lambda: dict.fromkeys(_HARD, 3))  # draws of a kind's pairs
     text_dropout: float = 0.1
+    rehearsed_takes: int = 0  # of each kind that the --init model knows, so that it is not forgotten
     weights: Weights = field(default_factory=Weights)
     sampling: Sampling = field(default_factory=Sampling)
 
@@ -58,6 +61,8 @@ class Settings:
         for shape, lengths in ((self.trajectory, self.trajectory_lengths), (self.body, self.body_lengths)):
             if not lengths or any(n < SHORTEST or n % shape.patch or share <= 0 for n, share in lengths.items()):
                 raise ValueError(f"a window needs {SHORTEST} frames or more, in whole patches, and a share above 0")
+        if self.rehearsed_takes < 0:
+            raise ValueError("rehearsed_takes cannot be negative")
 
 
 def stages(settings: Settings) -> tuple[str, ...]:
@@ -89,11 +94,8 @@ def _blurred(actor: ft.Actor, amount: Tensor) -> ft.Actor:
         knots = torch.randn(len(like), like[0, 0].numel(), 2 + like.shape[1] // 16, device=like.device)
         return amount * F.interpolate(knots, like.shape[1], mode="linear").mT.reshape(like.shape)
 
-    return replace(
-        actor,
-        joints=actor.joints + _BLUR[0] * noise(actor.joints),
-        speeds=actor.speeds + _BLUR[1] * noise(actor.speeds),
-    )
+    joints, speeds = actor.joints + _BLUR[0] * noise(actor.joints), actor.speeds + _BLUR[1] * noise(actor.speeds)
+    return replace(actor, joints=joints, speeds=speeds)
 
 
 def _together(meanings: Tensor, kinds: Tensor) -> Tensor:
@@ -109,6 +111,7 @@ class DefaultStage(Stage):
         super().__init__()
         self.settings, self.name, self.data = settings, name, data
         self.base: Path | None = None  # the model that is being fine-tuned
+        self.rehearsal: Rehearsal | None = None
         self.network = Network(getattr(settings, name), ft.CHANNELS[name], ft.CONTEXT[name])
         self.source = WindowSource(data, device, whole_body=name == "body")
         self.samples = len(self.source.pairs["train"])
@@ -166,6 +169,10 @@ class DefaultStage(Stage):
         extra = F.pad(nearness, (ft.WRIST_REACH.start, ft.BODY - ft.WRIST_REACH.stop))
         return self.importance * (1 + (self.settings.weights.touch**0.5 - 1) * extra)
 
+    def _noised(self, clean: Tensor, dice: Tensor) -> tuple[Tensor, Tensor]:
+        step = shifted_steps(dice, ft.SHIFT[self.name]).long()
+        return self.signal[step, None, None] * clean + self.noise[step, None, None] * torch.randn_like(clean), step
+
     def _group(self, batch: Batch, frames: int) -> tuple[Tensor, Tensor]:
         """The error of each window of one length, and that of its changes from frame to frame."""
         exact = torch.autocast(batch["pairs"].device.type, enabled=False)
@@ -174,8 +181,7 @@ class DefaultStage(Stage):
             # Rigs disagree on where the head's joint is.
             w.actor.joints[:, :, ft.SEEN.index(sk.HEAD)] += 0.025 * batch["jitter"][..., :3]
             clean, context = (self._body if self.name == "body" else self._trajectory)(w, batch)
-            step = shifted_steps(batch["other"][:, 0], ft.SHIFT[self.name]).long()
-            noisy = self.signal[step, None, None] * clean + self.noise[step, None, None] * torch.randn_like(clean)
+            noisy, step = self._noised(clean, batch["other"][:, 0])
             spans = w.spans * (batch["other"][:, 1, None, None] > self.settings.text_dropout)
         conditions = self.network.conditions(context, w.texts, spans)
         predicted = self.network.denoiser(noisy, step, *conditions, w.mask[:, :: self.network.shape.patch])
@@ -198,8 +204,12 @@ class DefaultStage(Stage):
         squares, changes = map(torch.cat, zip(*groups, strict=True))
         texts, kinds = self.source.lessons(batch["lessons"].flatten(0, 1), self.training)
         weights, meanings = self.settings.weights, self.network.conditions.meanings(texts)
+        terms = {}
+        if self.rehearsal:
+            size = max(len(batch["pairs"]) // 2, 1)
+            terms["rehearsal"] = weights.rehearsal * self.rehearsal.drift(self.network, size, self._noised)
         with torch.autocast(texts.device.type, enabled=False):
-            terms = {
+            terms |= {
                 "reconstruction": squares.mean(),
                 "steadiness": weights.steadiness * changes.mean(),
                 "meaning": weights.meaning * _together(meanings, kinds),
@@ -212,6 +222,7 @@ class DefaultStage(Stage):
     def initialise(self, folder: Path) -> None:
         read_network(folder, self.name, self.network)
         self.base = folder
+        self.rehearsal = Rehearsal.of(folder, self.name, self.network, self.data, self.settings.rehearsed_takes)
 
 
 def build(settings: Settings, stage: str, data: Prepared, device: torch.device) -> Stage:

@@ -1,5 +1,7 @@
 # For adding a studio's own pairs to the shipped model: moreact train fine-tune --init default
 extends: default
+recipe:
+  rehearsed_takes: 3
 fit:
   steps: 600
   batch: 16
