@@ -12,20 +12,25 @@ import yaml
 import moreact_core
 from moreact_core.data import cmu_recipe
 from moreact_core.data.captions import caption_table
+from moreact_core.data.captions import examples as example_prompts
+from moreact_core.data.encode_text import encode_captions
 from moreact_core.data.library import Library
-from moreact_core.data.prepared import SPLITS, Prepared
+from moreact_core.data.prepared import SPLITS, Entry, Prepared, Span, write_pairs
+from moreact_core.data.prepared import pack as pack_pair
 from moreact_core.data.staging.scenes import KINDS
 from moreact_core.generate import features as ft
 from moreact_core.generate.clean_up import decode
-from moreact_core.generate.folder import SHIPPED, Sampling
+from moreact_core.generate.folder import PROMPT_INDEX, SHIPPED, Sampling
+from moreact_core.generate.prompts import read_index
 from moreact_core.generate.runtime import StageRunner
 from moreact_core.models.default import Network
 from moreact_core.models.default_files import read_network, write_graphs, write_weights
 from moreact_core.motion import examples
 from moreact_core.motion import skeleton as sk
 from moreact_core.training.config import load_config
-from moreact_core.training.default_recipe import Settings
+from moreact_core.training.default_recipe import DefaultStage, Settings
 from moreact_core.training.default_windows import SHORTEST, TEXTS, WindowSource
+from moreact_core.training.rehearsal import Rehearsal, kept_prompts
 from moreact_core.training.trainer import train
 
 
@@ -98,8 +103,30 @@ def test_the_shipped_graphs_compute_what_the_networks_do(stage):
         )
 
 
+@pytest.mark.parametrize("stage", ["trajectory", "body"])
+def test_rehearsal_leaves_out_retaught_kinds_and_pulls_the_network_back(stage, tmp_path):
+    captions = {"train": {"own+0": ["shakes hands", "does the secret studio shuffle"]}}
+    actor = examples.punches().resampled(ft.FPS)
+    pair = Entry("own", "train", (Span(0, len(actor), "own+0"),)), pack_pair(actor, actor.moved(np.pi, (0, 0, 1.5)))
+    write_pairs(tmp_path, [pair], captions, ft.FPS)
+    encode_captions(tmp_path, captions)
+    own, (vectors, names) = Prepared(tmp_path), read_index(SHIPPED / PROMPT_INDEX)
+    kinds = kept_prompts(SHIPPED, own)
+    kept = {names[(vectors @ kind[0]).argmax()] for kind in kinds}
+    assert set(names) - kept == {example_prompts()["handshake"]}
+
+    trained = DefaultStage(Settings(), stage, own, torch.device("cpu")).eval()
+    trained.initialise(SHIPPED)
+    trained.rehearsal = Rehearsal(SHIPPED, stage, trained.network, own, kinds[:2], takes=1)
+    batch, bias = trained.batch("train", 4, torch.default_generator), trained.network.denoiser.out.bias
+    assert trained(batch)["rehearsal"].item() == pytest.approx(0, abs=1e-8)
+    bias.data += 0.1
+    trained(batch)["rehearsal"].backward()
+    assert (bias.grad > 0).all()
+
+
 def test_fine_tuning_the_shipped_model_gives_a_model_that_still_reacts(data, tmp_path):
-    changes = ["fit.steps=3", "fit.batch=4", "fit.validation_batches=1"]
+    changes = ["fit.steps=3", "fit.batch=4", "fit.validation_batches=1", "recipe.rehearsed_takes=1"]
     train(load_config("fine-tune", changes), data.folder, tmp_path / "run", init=SHIPPED)
     assert (tmp_path / "run/body.safetensors").read_bytes() != (SHIPPED / "body.safetensors").read_bytes()
     reactor = moreact_core.load(tmp_path / "run").react(examples.punches(), "is knocked down")

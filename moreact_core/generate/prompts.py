@@ -64,11 +64,18 @@ def read_index(path: Path) -> tuple[Array, list[str]]:
         raise MoReactError(f"{path} is missing or damaged; copy the model folder again.") from error
 
 
+def centres(vectors: Array, examples: list[str]) -> tuple[Array, list[str]]:
+    """The mean direction of each example's rows. It names a prompt's kind more surely than the nearest row does."""
+    names, owners = np.unique(np.array(examples), return_inverse=True)
+    return rot.unit(np.eye(len(names), dtype=np.float32)[:, owners] @ vectors), names.tolist()
+
+
 class Repertoire:
     """What a model's training captions covered."""
 
     def __init__(self, index: Path, encoder: TextEncoder) -> None:
-        self._vectors, self._examples = read_index(index)
+        self._vectors, examples = read_index(index)
+        self._centres, self._examples = centres(self._vectors, examples)
         self._tokenizer = encoder.tokenizer
 
     def note(self, text: str, vector: Array) -> str | None:
@@ -83,6 +90,6 @@ class Repertoire:
             cause = "is far from the English prompts that the model learned"
         else:
             return None
-        nearest = list(dict.fromkeys(self._examples[row] for row in np.argsort(-cosines)))[:_SUGGESTIONS]
+        nearest = [self._examples[row] for row in np.argsort(-self._centres @ vector)[:_SUGGESTIONS]]
         listed = ", ".join(f'"{example}"' for example in nearest)
         return f'"{quoted}" {cause}, so the result may not match it. The nearest things it can do: {listed}.'

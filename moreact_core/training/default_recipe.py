@@ -18,7 +18,7 @@ from moreact_core.models.default_files import read_network, write_stage
 from moreact_core.motion import skeleton as sk
 from moreact_core.training.default_windows import SHORTEST, TEXTS, Windows, WindowSource
 from moreact_core.training.recipe import Batch, Stage
-from moreact_core.training.rehearsal import Rehearsal
+from moreact_core.training.rehearsal import Rehearsal, kept_prompts
 
 # Kinds whose movements are small or quick.
 _HARD = ("dodge", "hit", "nod", "shake_head", "mirror", "clap", "cheer", "wave", "punch", "throw", "catch", "shrug")
@@ -222,7 +222,8 @@ class DefaultStage(Stage):
     def initialise(self, folder: Path) -> None:
         read_network(folder, self.name, self.network)
         self.base = folder
-        self.rehearsal = Rehearsal.of(folder, self.name, self.network, self.data, self.settings.rehearsed_takes)
+        if (takes := self.settings.rehearsed_takes) and (kinds := kept_prompts(folder, self.data)):
+            self.rehearsal = Rehearsal(folder, self.name, self.network, self.data, kinds, takes)
 
 
 def build(settings: Settings, stage: str, data: Prepared, device: torch.device) -> Stage:

@@ -16,7 +16,7 @@ from moreact_core.generate.controls import Controls
 from moreact_core.generate.default import DefaultModel
 from moreact_core.generate.folder import PROMPT_INDEX, read_config
 from moreact_core.generate.known import Clock, known_values
-from moreact_core.generate.prompts import read_index
+from moreact_core.generate.prompts import centres, read_index
 from moreact_core.generate.stages import sample_trajectory
 from moreact_core.generate.windows import prompts, trajectory_inputs
 from moreact_core.models.default import Network
@@ -25,17 +25,17 @@ from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array
 
 _FRAMES = 96
-_RETAUGHT = 0.85  # the cosine at which a new caption names a learned kind, which is then free to change
+_RETAUGHT = 0.6  # the cosine to the index at which a new caption names a learned kind, which is then free to change
 _WORDINGS = 8  # for each window, that only the text layers see
 
 
-def _kept_prompts(base: Path, data: Prepared) -> list[Array]:
+def kept_prompts(base: Path, data: Prepared) -> list[Array]:
     """The (N, 384) prompts of each kind that the base model learned and `data` does not teach anew."""
     vectors, kinds = read_index(base / PROMPT_INDEX)
     taught = {text for texts in data.captions["train"].values() for text in texts}
-    cosines = np.load(data.folder / TEXT_FILE)[[text in taught for text in data.texts]] @ vectors.T
-    retaught = {kinds[row] for row in cosines.argmax(1)[cosines.max(1) > _RETAUGHT]}
-    return [vectors[np.array(kinds) == kind] for kind in sorted(set(kinds) - retaught)]
+    new, (middles, names) = np.load(data.folder / TEXT_FILE)[[t in taught for t in data.texts]], centres(vectors, kinds)
+    retaught = (new @ middles.T).argmax(1)[(new @ vectors.T).max(1) > _RETAUGHT]
+    return [vectors[np.array(kinds) == name] for number, name in enumerate(names) if number not in retaught]
 
 
 def _actor(data: Prepared, rng: np.random.Generator) -> Motion:
@@ -72,11 +72,6 @@ class Rehearsal:
             torch.tensor(values, dtype=torch.float32, device=device)
             for values in (*map(np.stack, zip(*made, strict=True)), np.concatenate(kinds))
         )
-
-    @staticmethod
-    def of(base: Path, stage: str, network: Network, data: Prepared, takes: int) -> "Rehearsal | None":
-        kinds = _kept_prompts(base, data) if takes else []
-        return Rehearsal(base, stage, network, data, kinds, takes) if kinds else None
 
     def drift(self, network: Network, size: int, noised: Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]) -> Tensor:
         """How far `network` has moved, on `size` of the takes. A tenth have no prompt, as guidance needs."""

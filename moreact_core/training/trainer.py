@@ -1,9 +1,11 @@
 """The training loop that every family shares. A step's randomness follows from the seed and its number alone."""
 
+import gc
 import math
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from importlib import import_module
 from pathlib import Path
 
 import torch
@@ -24,10 +26,14 @@ def _processes(device: torch.device) -> Iterator[None]:
     if not dist.is_torchelastic_launched():
         yield
         return
+    # A group that is still referred to keeps its threads, and they can abort the exit. This module would keep the
+    # group as a default argument, were PyTorch to import it later; a trainer keeps it until it is collected.
+    import_module("torch.distributed.nn")
     dist.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo")
     try:
         yield
     finally:
+        gc.collect()
         dist.destroy_process_group()
 
 

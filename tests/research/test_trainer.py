@@ -18,6 +18,7 @@ from moreact_core.training.trainer import train
 from moreact_core.training.update import Update, rate_factor
 
 CPU = torch.device("cpu")
+TORCHRUN = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
 
 
 def weights(run, stage="body"):
@@ -108,12 +109,24 @@ def test_a_killed_run_resumes_to_the_same_weights(prepared, tiny, tmp_path):
 
 def test_two_processes_train_as_one_that_accumulates(prepared, tiny, tmp_path):
     changes = [*tiny, "threads=1", "fit.steps=4", "device=cpu", "recipe.dropout=0"]
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
     subprocess.run(
-        [*torchrun, "--nproc-per-node=2", *command(changes, prepared, tmp_path / "two")], check=True, timeout=200
+        [*TORCHRUN, "--nproc-per-node=2", *command(changes, prepared, tmp_path / "two")], check=True, timeout=200
     )
     train(load_config("paper", [*changes, "fit.accumulate=2"]), prepared, tmp_path / "one", ["body"])
     torch.testing.assert_close(weights(tmp_path / "two"), weights(tmp_path / "one"), atol=1e-6, rtol=0)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_no_thread_of_the_process_group_is_left_to_abort_the_exit(prepared, tiny, tmp_path):
+    script = tmp_path / "train.py"
+    script.write_text(
+        "import sys; from pathlib import Path\n"
+        "from moreact_core.training import config, trainer\n"
+        "trainer.train(config.load_config('paper', sys.argv[3:]), *map(Path, sys.argv[1:3]), ['body'])\n"
+        "assert not [t for t in Path('/proc/self/task').glob('*/comm') if 'gloo' in t.read_text()]\n"
+    )
+    arguments = [script, prepared, tmp_path / "run", *tiny, "threads=1", "fit.steps=1", "device=cpu"]
+    assert subprocess.run([*TORCHRUN, "--nproc-per-node=1", *arguments], timeout=200).returncode == 0
 
 
 def test_a_run_by_the_clock_and_fine_tuning(prepared, trained, tiny, tmp_path):
