@@ -24,6 +24,7 @@ _PASSING_GAP = 0.7  # between reactors, which have no business with each other
 _EASY_REACH = 0.5  # on the floor, from a body to what its hand holds
 _FOLDED_REACH = 0.3  # from a shoulder to what its hand holds; nearer, the elbow flips about
 _TOUCH = 0.22  # a wrist that means to be nearer than this to the actor is touching
+_HOVER, _CLASP = 0.38, 0.1  # how near a lingering hand must mean to be, and how much nearer it is brought
 _SHORTEST_STEP = 3  # frames
 _SWINGING = (0.1, 0.5)  # m/s; the network shuffles, so its feet are lifted sooner than a capture's
 _RUNNING, _STRIKE = 1.7, 0.6  # m/s, and the share of that pace below which a low foot has struck the floor
@@ -97,8 +98,12 @@ def _touches(channels: Array, track: ft.Track, actor: ft.Actor) -> tuple[Array, 
     gaps = rot.length(lines)
     nearest = np.exp((gaps.min(-1, keepdims=True) - gaps) / 0.02)
     way = (rot.unit(lines) * nearest[..., None]).sum(2) / nearest.sum(2, keepdims=True)
+    # A raised hand that lingers just short of the actor's is a hold that the network was unsure of.
+    near_a_hand = ease((_HOVER - meant) / 0.08) * ease((_HOVER + 0.07 - gaps[..., -2:].min(-1)) / 0.1)
+    lingers = ease(2 * smooth(near_a_hand * ease((wrists[..., 1] - track.height) / 0.1), 3.0) - 0.6)
+    meant = meant - _CLASP * lingers * ease((meant - 0.1) / 0.14)
     touch = ease((_TOUCH + 0.08 - meant) / 0.1)[..., None]
-    closing = way * np.clip(gaps.min(-1) - np.maximum(meant, 0.05), 0, 0.15)[..., None]
+    closing = way * np.clip(gaps.min(-1) - np.maximum(meant, 0.05), 0, 0.2)[..., None]
     return wrists + smooth(closing * touch, 1.0), smooth(touch, 1.5)
 
 
