@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from scipy.signal import find_peaks
 
 import moreact_core
 from moreact_core import MoReactError
@@ -13,6 +14,7 @@ from moreact_core.generate.controls import Controls, Hold, Pin, Prompt, Redo, Ro
 from moreact_core.generate.features import WINDOW
 from moreact_core.generate.folder import SHIPPED
 from moreact_core.generate.windows import windows
+from moreact_core.metrics.judges import carried_out
 from moreact_core.metrics.timing import first_touch
 from moreact_core.motion import examples
 from moreact_core.motion import skeleton as sk
@@ -55,6 +57,19 @@ def test_the_prompt_decides_what_answers_the_same_punch(model):
     head = model.react(actor, "ducks under the punch").joints[:, sk.HEAD, 1]
     assert head.min() < 1.25 < head[-1]
     assert gaps(model.react(actor, "runs away").root[-1], actor.root[-1]) > 3
+
+
+def test_every_blow_is_ducked(model):
+    actor = examples.punches()
+    head = model.react(actor, "ducks under the punches").joints[:, sk.HEAD, 1]
+    blows = find_peaks(actor.joints[:, sk.WRISTS, 2].max(1), prominence=0.15)[0]
+    assert len(blows) == 3
+    assert (head[blows] < head.max() - 0.2).all()
+
+
+@pytest.mark.parametrize("kind", ["cheer", "clap", "wave"])
+def test_a_repeated_gesture_keeps_its_beat(model, kind):
+    assert carried_out(kind, waiting(6), model.react(waiting(6), f"{kind}s"), False)
 
 
 def test_seeds_give_different_takes(model):
@@ -132,10 +147,11 @@ def test_prompts_over_time(model):
     assert head[-1] > 1.3
 
 
-def test_getting_up_starts_from_how_the_fall_ended(model):
+@pytest.mark.parametrize("fall", ["is knocked down", "falls on his face"])
+def test_getting_up_starts_from_how_the_fall_ended(model, fall):
     prompts = (Prompt(120, 240, "gets up"),)
     for seed in range(3):
-        head = model.react(waiting(8), "is knocked down", seed, Controls(prompts=prompts)).joints[:, sk.HEAD]
+        head = model.react(waiting(8), fall, seed, Controls(prompts=prompts)).joints[:, sk.HEAD]
         assert gaps(head[105:145], head[105]).max() < 0.7
 
 

@@ -131,16 +131,16 @@ def cleaned(
         channels += (smooth(channels, 2.5) - channels) * (1 - _freedom(changes, 1.5)) * _freedom(posed, 1.0)
     motion = decode(channels, track)
     down = _down(made, motion, track)
-    shift = np.zeros_like(motion.root)
+    # Where the trajectory creeps under a body that stands, the body stays over its feet.
+    creep = smooth(grips(motion, down).mean(1), 5.0) * _freedom(known.trajectory_groups[:, ft.KNOWN_PLACE], 4.0)
+    motion, shift = replace(motion, root=motion.root + ft.grounded(creep)), np.zeros_like(motion.root)
     for person in people[::-1]:
         mine = motion.joints[:, _TORSO] + shift[:, None]
         shift = shift + ft.grounded(_apart(mine, person.joints[:, _TORSO], _TORSO_GAP + clearance, 2.5))
     sunk = (np.array(list(_CLEAR_OF_FLOOR.values())) - motion.joints[:, list(_CLEAR_OF_FLOOR), 1]).max(1).clip(0)
     shift = shift + envelope(sunk, 1.5)[:, None] * np.array([0, 1, 0])
     motion = replace(motion, root=motion.root + shift * _freedom(posed, 2.0))
-    # Where the trajectory creeps under a body that stands, the body stays over its feet.
-    creep = smooth(grips(motion, down).mean(1), 5.0) * _freedom(known.trajectory_groups[:, ft.KNOWN_PLACE], 4.0)
-    motion = plant(replace(motion, root=motion.root + ft.grounded(creep)), down, swinging=_SWINGING)
+    motion = plant(motion, down, swinging=_SWINGING)
     meant, touch = _touches(channels, track, seen)
     wrists = motion.joints[:, sk.WRISTS] * (1 - touch) + meant * touch
     wrists[..., 1] += envelope((0.03 - wrists[..., 1]).clip(0), 1.0)

@@ -94,7 +94,7 @@ def _clap(d: Director, p: Puppet, frame: int, other: Array) -> None:
 def _cheer(d: Director, p: Puppet, frame: int, other: Array) -> None:
     up, pump = _for(d, p, frame, 1.3, 4, rise=8), _beat(d, p, frame, 1.6)
     p.bend((-0.12, 0, 0), up, head=(-0.2, 0, 0))
-    p.shift((0, -0.03, 0), up * (1 - pump))
+    p.shift((0, -0.02, 0), up)  # no bounce: the body would take its beat from the trajectory's, which is too faint
     offset = np.stack([0 * pump + d.between(0.25, 0.4), d.between(0.3, 0.36) + 0.11 * pump, 0 * pump + 0.12], axis=1)
     p.hands(sk.NECK, offset, up, elbow=(1, -0.5, 0.4), roll=0.4)
 
