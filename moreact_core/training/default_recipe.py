@@ -40,7 +40,7 @@ class Weights:
     head: float = 4.0  # rotations of the neck and head, which are small but are all there is to a nod
     touch: float = 4.0  # a further factor for the place of a wrist that is on the actor
     meaning: float = 0.01  # draws the wordings of one kind together
-    rehearsal: float = 4.0
+    rehearsal: float = 4.0  # of any change in what the --init model computed
 
 
 @dataclass(frozen=True)
