@@ -115,6 +115,6 @@ def varied(d: Director, meeting: Meeting) -> tuple[Motion, Motion, tuple[Span, .
     if d.chance(0.6):
         actor = refitted(actor, d.body / sk.body_size(d.body), reactor)
     styled = _restyled(d, actor, reactor)
-    spans = [Span(*np.searchsorted(times, [span.start, span.end]).tolist(), span.label) for span in meeting.spans]
+    spans = [Span(int(times.searchsorted(s.start)), int(times.searchsorted(s.end)), s.label) for s in meeting.spans]
     spans = [span for span in spans if span.end > span.start]
     return styled, _following(reactor, actor, styled), (*spans[:-1], replace(spans[-1], end=len(actor)))
