@@ -23,6 +23,7 @@ from moreact_core.training.rehearsal import Rehearsal, kept_prompts
 # Kinds whose movements are small or quick.
 _HARD = ("dodge", "hit", "nod", "shake_head", "mirror", "clap", "cheer", "wave", "punch", "throw", "catch", "shrug")
 _BLUR = 0.03, 0.15  # the most noise on what the trajectory sees of the actor's limbs: metres, and m/s
+_DIP = 0.25  # metres of a crouch whose depth the body is not told exactly
 _LESSONS = 3  # wordings for each window that only the text layers see, which costs next to nothing
 
 
@@ -158,7 +159,9 @@ class DefaultStage(Stage):
         posed = (kept | pinned)[..., None]
         known = torch.cat([posed, posed | held], dim=-1).float()
         # A generated trajectory's height and peaks are less exact than these.
-        track = replace(w.track, height=w.track.height + 0.008 * batch["jitter"][..., 4:5])
+        dip = (sk.REST_JOINTS[sk.PELVIS, 1] - w.track.height).clamp(0, _DIP)
+        height = w.track.height + 0.008 * batch["jitter"][..., 4:5] + 0.15 * dip * batch["jitter"][..., 3:4]
+        track = replace(w.track, height=height)
         peak = w.timing[..., :1] * (1 + 0.15 * batch["jitter"][..., 5:6])
         return w.body, torch.cat([ft.body_context(track, w.actor, peak), ft.given(self.name, w.body, known)], dim=-1)
 

@@ -16,6 +16,7 @@ from moreact_core.motion.motion import Motion
 
 SIDES = ("left", "right")
 _BLOWS = {"boxing": 4.0, "punches": 2.5, "kicks": 1.2, "authored": 2.5, "shove": 0.3, "none": 2.2}
+_LOWEST_STANCE = 0.8  # of a striker's pelvis; a network turns a karate stance into kneeling
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,8 @@ def _strike(d: Director, pool: str, kind: str) -> Scene:
     if event.frame < before or sum(-before < other.frame - event.frame < after for other in events) > 1:
         raise Unusable
     part = retimed(clip[event.frame - before : event.frame + after], speed)
+    if part.root[:, 1].min() < _LOWEST_STANCE:
+        raise Unusable
     hit = Event(round(before / speed), event.joint)
     if frame - hit.frame < 4:
         raise Unusable

@@ -19,6 +19,8 @@ _STEPPING = 0.7  # m/s of one foot against the other, below which a dancer only 
 def _copy(d: Director, pool: str, label: str) -> Scene:
     """The actor's own movement a moment later, face to face in mirror image."""
     source = d.lively(pool, d.frames(3, 9), 2)
+    if d.chance(0.6):  # so that the copy cannot be recalled from the few captures
+        source = plant(d.carried(source, d.between(0.5, 2.2)), contacts(source))
     if d.chance(0.2):
         source = held(source, d.frames(0.5, 2.5))
     places, headings = track(source)

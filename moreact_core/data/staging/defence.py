@@ -13,6 +13,7 @@ from moreact_core.motion.curves import pulse, smooth
 from moreact_core.motion.skeleton import Array
 
 _FLURRY = 9  # frames: a duck stays down if it would be up for less
+_BELLY = 1.18  # metres: a blow above this snaps the head back, and one below folds the body
 
 
 def _beats(p: Puppet, frames: list[int], hold: float, rise: float, fall: float) -> Array:
@@ -95,8 +96,8 @@ def block(d: Director) -> Scene:
 def hit(d: Director) -> Scene:
     blow = attack(d, d.frames(1.5, 3), shove=0)
     p, events = in_range(d, blow, d.between(0.17, 0.25))
-    height = blow.actor.joints[events[0].frame, events[0].joint, 1] if blow.events else d.between(1.1, 1.7)
-    high = height + d.spread(0.04) > 1.25
+    height = blow.actor.joints[events[0].frame, events[0].joint, 1] if blow.events else d.between(1.05, 1.7)
+    high = height > _BELLY
     if len(events) > 1:
         _perhaps_on_guard(d, p, [event.frame for event in events])
     last = max(event.frame for event in events)

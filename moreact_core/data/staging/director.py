@@ -13,6 +13,7 @@ from moreact_core.data.staging.splice import chain, held, on_body, retimed
 from moreact_core.data.staging.stock import Stock
 from moreact_core.data.staging.styles import hand_keyed, in_place
 from moreact_core.generate.features import FPS
+from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import smooth
 from moreact_core.motion.motion import Motion
@@ -21,6 +22,9 @@ from moreact_core.motion.skeleton import Array
 ORIGIN = (0j, 1 + 0j)
 _WALK_IN = 200  # frames in which any approach is over
 _BYSTANDERS = {"other": 10, "talk": 3, "argue": 1, "boxing": 1, "dance": 1.5, "exercise": 1, "laugh": 0.5, "kicks": 0.4}
+# Radians by which each joint's carriage differs from one take to the next.
+_BEARING = dict.fromkeys(sk.SPINE + sk.HIPS, 0.04) | dict.fromkeys([sk.NECK, *sk.COLLARS], 0.07)
+_BEARING |= dict.fromkeys(sk.SHOULDERS, 0.14) | dict.fromkeys(sk.ELBOWS, 0.2)
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,13 @@ class Director:
         """(frames, *shape) noise with a spread of 1, half of it fixed and half changing over a second or two."""
         changing = smooth(self.rng.normal(0, 1, (frames + 80, *shape)), 14.0)[40:-40]
         return (5 * changing + 0.7 * self.rng.normal(0, 1, shape)).astype(np.float32)
+
+    def carried(self, motion: Motion, amount: float) -> Motion:
+        """With another, slowly changing bearing. An `amount` of 1 is about what two takes differ by."""
+        angles = amount * np.array(list(_BEARING.values()), np.float32)[:, None]
+        rotations, joints = motion.rotations.copy(), list(_BEARING)
+        rotations[:, joints] = rot.from_rotvec(angles * self.wander(len(motion), len(joints), 3)) @ rotations[:, joints]
+        return replace(motion, rotations=rotations)
 
     def frames(self, low: float, high: float) -> int:
         return round(self.between(low, high) * FPS)

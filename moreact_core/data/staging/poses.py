@@ -59,19 +59,22 @@ def recoil(d: Director, p: Puppet, frame: int, high: bool, side: int, steps: boo
     """From a blow to the head or the belly. `side` is the attacker's."""
     force, x = d.between(1.0, 1.4), sign(side)
     snap, sway = jolt(p.frames, frame - 0.6, 2.6, 0.25), jolt(p.frames, frame - 0.3, d.between(4, 6))
-    if steps and d.chance(0.85):
-        p.stumble(-p.headings[frame] * turn(d.spread(0.3)) * d.between(0.2, 0.5) * force, frame, 5, d.side())
+    if steps:
+        p.stumble(-p.headings[frame] * turn(d.spread(0.3)) * d.between(0.3, 0.5) * force, frame, 5, d.side())
+    # The pelvis gives alike under both blows, or a body would take a trajectory between the two for half of each.
+    p.shift((0, -0.06, -0.1), sway)
     clutch = pulse(p.frames, frame + 7, frame + d.frames(0.5, 1.2), 6, 12)
     if high:
         p.bend((0, 0, 0), snap, head=np.array([-0.55, x * 0.7, -x * 0.25]) * force)
         p.bend(np.array([-0.45, x * 0.45, -x * 0.15]) * force, sway)
-        p.shift((0, -0.04, -0.07), sway)
+        for arm in range(2):  # left behind as the trunk goes back
+            trailing = p.near(sk.SHOULDERS[arm], (sign(arm) * 0.16, -0.3, 0.28), sk.CHEST)
+            p.hand(arm, trailing, 0.8 * jolt(p.frames, frame, 5 + arm), (1, -0.8, -0.4), roll=0.5)
         if d.chance(0.5):
             p.hand(side, p.near(sk.HEAD, (x * 0.1, -0.06, 0.13)), clutch)
     else:
         fold = np.maximum(sway, 0.7 * clutch)
         p.bend(np.array([0.75, x * 0.2, 0]) * force, fold, head=(0.15, 0, 0))
-        p.shift((0, -0.09 * force, -0.14), fold)
         p.hands(sk.SPINE[0], (0.08, 0, 0.16), clutch, elbow=(1, -0.5, 0))
 
 

@@ -24,9 +24,11 @@ _SLAPS = ("high_five", "low_five")
 _SLAP_GAP = 0.08
 _LONGEST = 11 * FPS
 _REVERSIBLE = ("salsa", "ring")  # the two hold each other in the same ways when played backwards
-# Radians by which each joint's carriage differs from one take to the next.
-_BEARING = dict.fromkeys(sk.SPINE + sk.HIPS, 0.04) | dict.fromkeys([sk.NECK, *sk.COLLARS], 0.07)
-_BEARING |= dict.fromkeys(sk.SHOULDERS, 0.14) | dict.fromkeys(sk.ELBOWS, 0.2)
+_ASTRAY = 0.11, 0.2  # metres and radians: about how far a generated trajectory is from the real partner's
+
+
+def _with_wrists(motion: Motion, wrists: sk.Array) -> Motion:
+    return reach(motion, {wrist: wrists[:, side] for side, wrist in enumerate(sk.WRISTS)})
 
 
 def _in_touch(changed: Motion, motion: Motion, other: Motion) -> Motion:
@@ -34,8 +36,7 @@ def _in_touch(changed: Motion, motion: Motion, other: Motion) -> Motion:
     wrists = motion.joints[:, sk.WRISTS]
     gaps = rot.length(wrists[:, :, None] - other.joints[:, None, SEEN]).min(-1)
     near = smooth(ease((0.55 - gaps) / 0.2), 1.5)[..., None]
-    targets = changed.joints[:, sk.WRISTS] * (1 - near) + wrists * near
-    return reach(changed, {wrist: targets[:, side] for side, wrist in enumerate(sk.WRISTS)})
+    return _with_wrists(changed, changed.joints[:, sk.WRISTS] * (1 - near) + wrists * near)
 
 
 def refitted(motion: Motion, offsets: sk.Array, other: Motion) -> Motion:
@@ -55,7 +56,7 @@ def _touching(reactor: Motion, actor: Motion, slap: bool) -> Motion:
     if slap:
         frame, side = np.unravel_index(gap.argmin(), gap.shape)
         pull[:, side] = pulse(len(gap), frame, frame, 6, 6)[:, None] * line[frame, side] * (1 - _SLAP_GAP / gap.min())
-    return reach(reactor, {wrist: wrists[:, side] + pull[:, side] for side, wrist in enumerate(sk.WRISTS)})
+    return _with_wrists(reactor, wrists + pull)
 
 
 def repaired(meeting: Meeting) -> Meeting:
@@ -71,14 +72,10 @@ def repaired(meeting: Meeting) -> Meeting:
 
 def _restyled(d: Director, actor: Motion, reactor: Motion) -> Motion:
     """As another take might go: the same action with another bearing, or keyed by hand."""
-    angles = d.between(0, 1.3) * np.array(list(_BEARING.values()), np.float32)[:, None]
-    rotations, joints = actor.rotations.copy(), list(_BEARING)
-    rotations[:, joints] = rot.from_rotvec(angles * d.wander(len(actor), len(joints), 3)) @ rotations[:, joints]
-    styled = _in_touch(replace(actor, rotations=rotations), actor, reactor)
+    styled = _in_touch(d.carried(actor, d.between(0, 1.3)), actor, reactor)
     drift = d.wander(len(actor), 3, 3)
     styled = replace(styled, root=styled.root + 0.03 * drift[:, 2] * (1, 0, 1))
-    hands = styled.joints[:, sk.WRISTS] + d.between(0, 0.08) * drift[:, :2]
-    styled = reach(styled, {wrist: hands[:, side] for side, wrist in enumerate(sk.WRISTS)})
+    styled = _with_wrists(styled, styled.joints[:, sk.WRISTS] + d.between(0, 0.08) * drift[:, :2])
     return hand_keyed(styled, (), d.rng) if d.keyed and d.chance(0.5) else styled
 
 
@@ -88,8 +85,22 @@ def _following(reactor: Motion, actor: Motion, changed: Motion) -> Motion:
     gaps = rot.length(wrists[:, :, None] - actor.joints[:, None, SEEN])
     nearest = np.exp((gaps.min(-1, keepdims=True) - gaps) / 0.04)
     follows = ease((0.45 - gaps.min(-1, keepdims=True)) / 0.2) * nearest / nearest.sum(-1, keepdims=True)
-    wrists = wrists + smooth(follows @ (changed.joints - actor.joints)[:, SEEN], 1.5)
-    return reach(reactor, {wrist: wrists[:, side] for side, wrist in enumerate(sk.WRISTS)})
+    return _with_wrists(reactor, wrists + smooth(follows @ (changed.joints - actor.joints)[:, SEEN], 1.5))
+
+
+def astray(d: Director, reactor: Motion, actor: Motion) -> Motion:
+    """Off the real path and heading, with the same touches. A body must keep hold on a path that is not exact."""
+    drift, away = d.wander(len(reactor), 3), rot.unit((reactor.root - actor.root) * (1, 0, 1))
+    # The path strays only where it steps, so that standing feet stay put.
+    stepped = np.cumsum(ease(smooth(rot.length(np.gradient(reactor.root, axis=0)), 4.0) * FPS / 0.3))
+    drift = drift[np.minimum(stepped.round().astype(int), len(drift) - 1)]
+    shift = _ASTRAY[0] * drift * (1, 0, 1)
+    crowded = ease((0.75 - rot.length((reactor.root - actor.root)[:, ::2])) / 0.25)
+    shift -= away * (crowded * (shift * away).sum(1).clip(max=0))[:, None]
+    rotations = reactor.rotations.copy()
+    rotations[:, 0] = rot.from_yaw(_ASTRAY[1] * smooth(drift[:, 1], 2.0)) @ rotations[:, 0]
+    moved = plant(replace(reactor, rotations=rotations, root=reactor.root + smooth(shift, 2.0)), contacts(reactor))
+    return _in_touch(moved, reactor, actor)
 
 
 def _times(d: Director, frames: int) -> sk.Array:

@@ -24,6 +24,7 @@ from moreact_core.data.staging.styles import random_body
 _CORE = 2.5  # how much more a real pair counts if its kind is also staged, and so must hold its own
 _REAL_SHARE = 0.26  # of the training pairs, made by varying real ones
 _HAND_KEYED = 0.18
+_ASTRAY = 0.35  # of the real pairs' variations
 
 
 @dataclass(frozen=True)
@@ -74,9 +75,11 @@ def _make(order: _Order) -> tuple[Entry, Packed] | None:
     if not order.number:
         return Entry(meeting.name, order.split, meeting.spans), pack(meeting.actor, meeting.reactor)
     actor, reactor, spans = real.varied(d, meeting)
+    if routed := d.chance(_ASTRAY):
+        reactor = real.astray(d, reactor, actor)
     if d.chance(0.3):
         actor, reactor, spans = after_a_hold(d, actor, reactor, spans)
-    return Entry(name, order.split, spans), pack(actor, reactor)
+    return Entry(name, order.split, spans, given="route" * routed), pack(actor, reactor)
 
 
 def _orders(path: Path, pairs: int, held_out: int, seed: int) -> Iterator[_Order]:

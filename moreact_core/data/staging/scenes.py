@@ -22,16 +22,16 @@ KINDS: dict[str, tuple[Callable[[Director], Scene], float]] = {
     "duck": (defence.duck, 3),
     "dodge": (defence.dodge, 3),
     "block": (defence.block, 2),
-    "hit": (defence.hit, 2.5),
+    "hit": (defence.hit, 3.2),
     "stagger": (defence.staggers, 1.5),
     "flinch": (defence.flinch, 0.8),
     "cower": (defence.cower, 1),
     "spar": (defence.spar, 1.5),
     "punch": (attacks.punch, 2.5),
-    "kick": (attacks.kick, 1.5),
+    "kick": (attacks.kick, 2),
     "push": (attacks.push, 1),
-    "fall": (lying.fall, 3),
-    "lie": (lying.lie, 0.4),
+    "fall": (lying.fall, 4.5),
+    "lie": (lying.lie, 0.8),
     "get_up": (lying.get_up, 1),
     "sit": (lying.sit, 1.2),
     "stand_up": (lying.stand_up, 0.5),
@@ -119,7 +119,7 @@ def _next_kind(d: Director, kind: str) -> str:
 
 def beats(d: Director, kind: str) -> int:
     """How many scenes a training story has. What ends on the floor or on a seat more often goes on."""
-    return d.pick({1: 0.45, 2: 0.45, 3: 0.1} if kind in _FOLLOWERS else {1: 0.8, 2: 0.1, 3: 0.1})
+    return d.pick({1: 0.35, 2: 0.55, 3: 0.1} if kind in _FOLLOWERS else {1: 0.8, 2: 0.1, 3: 0.1})
 
 
 def story(d: Director, kind: str, scenes: int) -> tuple[Motion, Motion, tuple[Span, ...], bool]:

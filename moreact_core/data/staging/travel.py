@@ -1,5 +1,6 @@
 """Coming, going and walking together."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,12 @@ from moreact_core.data.staging.attacks import SIDES, attack, in_range
 from moreact_core.data.staging.director import ORIGIN, Director, Scene
 from moreact_core.data.staging.floor import Unusable, direction, flat, solid, steer, track, turn
 from moreact_core.data.staging.puppet import Puppet, sign
-from moreact_core.data.staging.splice import held
+from moreact_core.data.staging.splice import held, on_body
 from moreact_core.data.staging.styles import in_place
 from moreact_core.generate.features import FPS
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import ease, pulse, smooth
+from moreact_core.motion.feet import contacts, plant
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array
 
@@ -42,8 +44,9 @@ def _alongside(d: Director, actor: Motion, goals: Array, looks: Array, joins: fl
     if d.chance(joins):
         place = goals[0] + d.between(0.6, 2) * direction(goals[0] - flat(actor.root[0])) * turn(d.spread(0.7))
         start = (place, looks[0] * turn(d.spread(0.8)))
-    top = max(np.abs(np.diff(goals)).max() * FPS * 1.1, 1.6)
-    return d.keeping_to(actor, goals, looks, start=start, speed=min(top, 3.6), slack=0.15)
+    # On the outside of a sharp turn the reactor falls behind for a moment, and does not break into a run.
+    top = np.abs(np.diff(_course(actor)[0])).max() * FPS * 1.15 + 0.2
+    return d.keeping_to(actor, goals, looks, start=start, speed=float(np.clip(top, 1.6, 3.6)), slack=0.15)
 
 
 def _treadmill(d: Director, scene: Scene) -> Scene:
@@ -68,7 +71,13 @@ def _beside(d: Director, gap: float, joins: float) -> tuple[Motion, Puppet, int]
     actor = _walker(d) if d.chance(0.92) else d.bystander(d.frames(4, 7), calm=True)
     places, ways = _course(actor)
     side = d.side(0.68) if d.start is None else (sk.LEFT if d.start[0].imag > 0 else sk.RIGHT)
-    goals = places + ways * (1j * sign(side) * gap + d.spread(0.04))
+    aside = 1j * sign(side) * gap + d.spread(0.04)
+    straight = abs(places[-1] - places[0]) > 1 and (ways / ways[0]).real.min() > 0.9
+    if straight and not d.start and d.chance(0.6):
+        copy = on_body(actor, sk.REST_OFFSETS)
+        copy = replace(copy, root=copy.root + solid(flat(actor.root - copy.root) + aside * direction(ways.mean())))
+        return actor, Puppet(plant(copy, contacts(actor))), side  # in step
+    goals = places + ways * aside
     return actor, Puppet(_alongside(d, actor, goals, ways, joins)), side
 
 
