@@ -34,7 +34,7 @@ def _read(path: Path) -> Motion:
     motion = read_motion(path, space=_CENTIMETRES)
     if round(motion.fps) == 120 and _subject(path.stem) in _SUBJECTS_AT_60_FPS:
         motion = replace(motion, fps=60)
-    return repair.without_pops(motion).resampled(FPS)
+    return repair.without_pops(repair.within_range(motion)).resampled(FPS)
 
 
 def _solo_clips(paths: dict[str, Path]) -> list[Clip]:

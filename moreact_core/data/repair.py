@@ -3,20 +3,25 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.ndimage import grey_opening, median_filter
+from scipy.ndimage import binary_dilation, grey_opening, median_filter
 
 from moreact_core.data.staging.splice import on_body
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import smooth
 from moreact_core.motion.feet import FEET, STANDING_HEIGHTS
-from moreact_core.motion.ik import reach
+from moreact_core.motion.ik import OUTWARD, knees_out, reach
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array
 
 _POP = 0.45  # how far a rotation's 6D form may stand out from its neighbours' median
 _ELBOW_BEND, _KNEE_BEND = 0.25, 0.17  # radians
+_STANCE = 0.03  # radians by which each leg is spread, since the converted feet all but touch
 _TURNED_OVER = np.radians(164)
+# Radians about each axis that no joint reaches. Beyond them the conversion has turned a foot, head or hand over.
+_RANGES = dict.fromkeys(sk.ANKLES, (1.3, 1.3, 0.7)) | dict.fromkeys(sk.WRISTS, (1.9, 1, 1.1)) | {sk.HEAD: (1.5, 1.4, 1)}
+_TURNING_OVER = 0.08  # seconds
+_TOE_OUT = 0.15  # radians by which a foot may point outside its knee
 _LONGEST_FLIGHT = 1.0  # seconds
 _BIASED = [sk.NECK, sk.HEAD, *sk.COLLARS, *sk.WRISTS, *sk.SPINE]
 # How far above the floor each joint is when it bears weight.
@@ -31,6 +36,26 @@ def without_pops(motion: Motion) -> Motion:
     columns = np.where(rot.length(columns - usual)[..., None] > _POP, usual, columns)
     sigma = 0.022 * motion.fps
     return replace(motion, rotations=rot.from_6d(smooth(columns, sigma)), root=smooth(motion.root, sigma))
+
+
+def within_range(motion: Motion) -> Motion:
+    """Where a foot, hand or the head leaves its range, it goes evenly from the last sound pose to the next."""
+    rotations, time = motion.rotations.copy(), np.arange(len(motion))
+    for joint, limits in _RANGES.items():
+        angles = rot.to_rotvec(rotations[:, joint])
+        faulty = binary_dilation((np.abs(angles) > limits).any(1), iterations=round(_TURNING_OVER * motion.fps) or 1)
+        if faulty.all():
+            rotations[:, joint] = np.eye(3)
+        elif faulty.any():
+            bridged = [np.interp(time, time[~faulty], column[~faulty]) for column in angles.T]
+            rotations[:, joint] = rot.from_rotvec(np.stack(bridged, axis=1))
+    return replace(motion, rotations=rotations)
+
+
+def knees_over_toes(motion: Motion) -> Motion:
+    """Many takes twist the thighs in and the feet out, so that the knees cross in a crouch."""
+    twists = OUTWARD * rot.to_rotvec(motion.rotations[:, sk.ANKLES])[..., 1]
+    return knees_out(motion, smooth(np.maximum(twists - _TOE_OUT, 0), 1.5))
 
 
 def unflipped(motion: Motion) -> Motion:
@@ -71,7 +96,8 @@ def on_rest_skeleton(motion: Motion, bias: Array) -> Motion:
         fold = np.clip(0.4 * (rot.to_rotvec(rotations[:, leg[1]])[:, 0] - 0.05), 0, _KNEE_BEND)
         turns = rot.from_rotvec(fold[:, None, None] * np.array([[0.5, 0, 0], [-1, 0, 0], [0.5, 0, 0]], np.float32))
         rotations[:, leg] = rotations[:, leg] @ turns
-    return replace(motion, rotations=rotations)
+        rotations[:, leg[0]] = rot.from_rotvec(np.array([0, 0, x * _STANCE])) @ rotations[:, leg[0]]
+    return knees_over_toes(replace(motion, rotations=rotations))
 
 
 def levelled(motion: Motion) -> Motion:

@@ -6,7 +6,7 @@ import numpy as np
 
 from moreact_core.motion import rotations as rot
 from moreact_core.motion.motion import Motion
-from moreact_core.motion.skeleton import ANKLES, PARENTS, WRISTS, Array
+from moreact_core.motion.skeleton import ANKLES, HIPS, KNEES, PARENTS, PELVIS, WRISTS, Array
 
 # The axis, in the upper bone's frame, about which each limb folds.
 _HINGES = {
@@ -15,6 +15,7 @@ _HINGES = {
     WRISTS[0]: (0.0, -1.0, 0.0),
     WRISTS[1]: (0.0, 1.0, 0.0),
 }
+OUTWARD = np.array([1, -1], dtype=np.float32)  # the X direction of each side
 _SOFT = 0.02  # the share of a limb's length over which it eases into straight, so that it never snaps
 
 
@@ -57,4 +58,13 @@ def reach(motion: Motion, targets: dict[int, Array]) -> Motion:
     for index, end in enumerate(ends):
         if end in ANKLES:
             rotations[:, end] = rot.inverse(middle[:, index]) @ world[:, end]
+    return replace(motion, rotations=rotations)
+
+
+def knees_out(motion: Motion, angles: Array) -> Motion:
+    """Swivel the legs outward by (T, 2) radians. The feet stay as they are."""
+    world, axes = motion.world_rotations, rot.unit(motion.joints[:, HIPS] - motion.joints[:, ANKLES])
+    swivel, rotations = rot.from_rotvec(axes * (OUTWARD * angles)[..., None]), motion.rotations.copy()
+    rotations[:, HIPS] = rot.inverse(world[:, [PELVIS]]) @ swivel @ world[:, HIPS]
+    rotations[:, ANKLES] = rot.inverse(swivel @ world[:, KNEES]) @ world[:, ANKLES]
     return replace(motion, rotations=rotations)

@@ -9,12 +9,14 @@ from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import ease, smooth
 from moreact_core.motion.feet import stand_on
+from moreact_core.motion.ik import knees_out
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array
 
 UP = np.array([0, 1, 0], dtype=np.float32)
 ARMS = [[sk.COLLARS[side], sk.SHOULDERS[side], sk.ELBOWS[side], sk.WRISTS[side]] for side in range(2)]
 UPPER_BODY = [*sk.SPINE, sk.NECK, sk.HEAD, *ARMS[0], *ARMS[1]]
+_SQUAT = 0.3  # radians by which each knee turns out
 
 
 def sign(side: int) -> int:
@@ -39,12 +41,18 @@ def _axes(along: Array, hinge: Array) -> Array:
     return np.stack([along, hinge, rot.cross(along, hinge)], axis=-1)
 
 
+def _legs(motion: Motion) -> Array:
+    """(T, 2) from hip to ankle."""
+    return rot.length(motion.joints[:, sk.HIPS] - motion.joints[:, sk.ANKLES]) / motion.size
+
+
 class Puppet:
     """Feet stay where the capture put them, whatever the pelvis does, until they are told to step."""
 
     def __init__(self, base: Motion) -> None:
         self.motion, self.frames, self.size = base, len(base), base.size
         self.ankles = base.joints[:, sk.ANKLES].copy()
+        self.legs = _legs(base)
         self.soles = base.world_rotations[:, sk.ANKLES].copy()
         self.places, self.headings = track(base)
         self.turns = rot.from_yaw(np.angle(self.headings)).astype(np.float32)
@@ -181,6 +189,8 @@ class Puppet:
 
     def done(self) -> Motion:
         motion = stand_on(self.motion, self.ankles)
+        folded = ease((self.legs - _legs(motion)) / 0.25)  # knees part as they bend
+        motion = knees_out(motion, _SQUAT * folded.min(1, keepdims=True))
         rotations = motion.rotations.copy()
         rotations[:, sk.ANKLES] = rot.inverse(motion.world_rotations[:, sk.KNEES]) @ self.soles
         return replace(motion, rotations=rotations)

@@ -65,7 +65,7 @@ def repaired(meeting: Meeting) -> Meeting:
     rotations = reactor.rotations.copy()
     tidied = [sk.NECK, sk.HEAD, *sk.WRISTS]
     rotations[:, tidied] = repair.straightened(reactor, repair.posture([reactor])).rotations[:, tidied]
-    reactor = refitted(replace(reactor, rotations=rotations), sk.REST_OFFSETS, actor)
+    reactor = refitted(repair.knees_over_toes(replace(reactor, rotations=rotations)), sk.REST_OFFSETS, actor)
     reactor = _touching(reactor, actor, any(span.kind in _SLAPS for span in meeting.spans))
     return replace(meeting, actor=actor, reactor=plant(reactor, contacts(reactor)))
 
