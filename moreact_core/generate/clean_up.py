@@ -8,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from moreact_core.generate import features as ft
+from moreact_core.generate.hands import placed_hands
 from moreact_core.generate.known import Known
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
-from moreact_core.motion.curves import ease, envelope, runs, smooth
+from moreact_core.motion.curves import ease, envelope, fit, runs, smooth
 from moreact_core.motion.feet import grips, plant
-from moreact_core.motion.ik import reach
 from moreact_core.motion.kinematics import yaw_of
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array
@@ -23,12 +23,11 @@ _TORSO_GAP = 0.24  # between spines that touch, as in a hug
 _PASSING_GAP = 0.7  # between reactors, which have no business with each other
 _EASY_REACH = 0.5  # on the floor, from a body to what its hand holds
 _FOLDED_REACH = 0.3  # from a shoulder to what its hand holds; nearer, the elbow flips about
-_TOUCH = 0.22  # a wrist that means to be nearer than this to the actor is touching
-_HOVER, _CLASP = 0.38, 0.1  # how near a lingering hand must mean to be, and how much nearer it is brought
 _SHORTEST_STEP = 3  # frames
 _SWINGING = (0.1, 0.5)  # m/s; the network shuffles, so its feet are lifted sooner than a capture's
 _RUNNING, _STRIKE = 1.7, 0.6  # m/s, and the share of that pace below which a low foot has struck the floor
 _LYING, _TUMBLE = 0.3, 10  # a pelvis height, and frames
+_STIRRING = 0.3  # m/s of its joints, below which a lying body is at rest
 _JITTER = 0.55  # frames of smoothing
 _CLEAR_OF_FLOOR = {sk.PELVIS: 0.09, sk.CHEST: 0.09, sk.HEAD: 0.07} | dict.fromkeys(sk.KNEES, 0.03)
 
@@ -90,23 +89,6 @@ def make_room(track: ft.Track, actor: Motion, others: list[Motion], clearance: f
     return ft.Track.through(place.astype(np.float32), track.heading, track.height)
 
 
-def _touches(channels: Array, track: ft.Track, actor: ft.Actor) -> tuple[Array, Array]:
-    """Where the network means each wrist to be (T, 2, 3), and how much that is a touch (T, 2, 1)."""
-    wrists = track.world(ft.pose_from_channels(channels)[2][:, :2])
-    meant = ft.TOUCH_RANGE - channels[:, ft.GAP] / ft.REACH_SCALE
-    lines = actor.joints[:, None] - wrists[:, :, None]
-    gaps = rot.length(lines)
-    nearest = np.exp((gaps.min(-1, keepdims=True) - gaps) / 0.02)
-    way = (rot.unit(lines) * nearest[..., None]).sum(2) / nearest.sum(2, keepdims=True)
-    # A raised hand that lingers just short of the actor's is a hold that the network was unsure of.
-    near_a_hand = ease((_HOVER - meant) / 0.08) * ease((_HOVER + 0.07 - gaps[..., -2:].min(-1)) / 0.1)
-    lingers = ease(2 * smooth(near_a_hand * ease((wrists[..., 1] - track.height) / 0.1), 3.0) - 0.6)
-    meant = meant - _CLASP * lingers * ease((meant - 0.1) / 0.14)
-    touch = ease((_TOUCH + 0.08 - meant) / 0.1)[..., None]
-    closing = way * np.clip(gaps.min(-1) - np.maximum(meant, 0.05), 0, 0.2)[..., None]
-    return wrists + smooth(closing * touch, 1.0), smooth(touch, 1.5)
-
-
 def _down(channels: Array, motion: Motion, track: ft.Track) -> Array:
     """(T, 4). A foot makes up for its sliding while it is up, so it is never up for too few frames to do so gently."""
     # A running foot is down so briefly that the network misses it, but it is low and falls far behind the body.
@@ -121,6 +103,18 @@ def _down(channels: Array, motion: Motion, track: ft.Track) -> Array:
     return down
 
 
+def _rested(motion: Motion, free: Array) -> Motion:
+    """A lying body that only stirs is held still, as far as it is `free` (T, 1)."""
+    if motion.root[:, 1].min() > _LYING:
+        return motion
+    speeds = smooth(rot.length(np.gradient(motion.joints, axis=0)).mean(1), 2.0) * ft.FPS
+    moving = 1 - ease((_STIRRING - speeds) / 0.08) * ease((_LYING - motion.root[:, 1]) / 0.1)
+    rows = np.concatenate([rot.to_6d(motion.rotations).reshape(len(motion), -1), motion.root], axis=1)
+    held = fit(rows, moving**2 + 1e-4, np.zeros((1, 1)), np.ones(1))
+    rows += (held - rows) * free * envelope(1 - moving, 2.0)[:, None].clip(0, 1)
+    return replace(motion, rotations=rot.from_6d(rows[:, :-3].reshape(len(rows), -1, 6)), root=rows[:, -3:])
+
+
 def cleaned(
     channels: Array, track: ft.Track, people: list[Motion], seen: ft.Actor, clearance: float, known: Known
 ) -> Motion:
@@ -129,10 +123,11 @@ def cleaned(
     made, channels = channels, smooth(channels, _JITTER)
     if changes.any():  # a new prompt can cut into a movement that is under way
         channels += (smooth(channels, 2.5) - channels) * (1 - _freedom(changes, 1.5)) * _freedom(posed, 1.0)
-    motion = decode(channels, track)
+    free = _freedom(known.trajectory_groups[:, ft.KNOWN_PLACE], 4.0)
+    motion = _rested(decode(channels, track), free)
     down = _down(made, motion, track)
     # Where the trajectory creeps under a body that stands, the body stays over its feet.
-    creep = smooth(grips(motion, down).mean(1), 5.0) * _freedom(known.trajectory_groups[:, ft.KNOWN_PLACE], 4.0)
+    creep = smooth(grips(motion, down).mean(1), 5.0) * free
     motion, shift = replace(motion, root=motion.root + ft.grounded(creep)), np.zeros_like(motion.root)
     for person in people[::-1]:
         mine = motion.joints[:, _TORSO] + shift[:, None]
@@ -140,8 +135,4 @@ def cleaned(
     sunk = (np.array(list(_CLEAR_OF_FLOOR.values())) - motion.joints[:, list(_CLEAR_OF_FLOOR), 1]).max(1).clip(0)
     shift = shift + envelope(sunk, 1.5)[:, None] * np.array([0, 1, 0])
     motion = replace(motion, root=motion.root + shift * _freedom(posed, 2.0))
-    motion = plant(motion, down, swinging=_SWINGING)
-    meant, touch = _touches(channels, track, seen)
-    wrists = motion.joints[:, sk.WRISTS] * (1 - touch) + meant * touch
-    wrists[..., 1] += envelope((0.03 - wrists[..., 1]).clip(0), 1.0)
-    return reach(motion, {wrist: wrists[:, side] for side, wrist in enumerate(sk.WRISTS)})
+    return placed_hands(plant(motion, down, swinging=_SWINGING), channels, track, seen, people)

@@ -11,10 +11,12 @@ from moreact_core.generate.moments import reminded
 from moreact_core.generate.runtime import StageRunner
 from moreact_core.generate.windows import prompts, trajectory_inputs, windows
 from moreact_core.motion import rotations as rot
-from moreact_core.motion.curves import envelope, fit, smooth
+from moreact_core.motion.curves import ease, envelope, fit, smooth
+from moreact_core.motion.kinematics import yaw_of
 from moreact_core.motion.skeleton import Array
 
 _INPAINT_SPREAD = 3.0  # frames
+_FASTEST_TURN = 0.45  # radians a frame, as in a salsa spin
 _TRUST_IN_PLACE = 0.03  # against the pace: places correct the drift of summed paces over about this root of frames
 
 
@@ -48,6 +50,14 @@ def _trajectory_pass(
     return track, known.timing
 
 
+def _unhurried(headings: Array) -> Array:
+    """Unit headings. Between turning left and right, the network passes through none, which would whip a body round."""
+    yaw = np.unwrap(yaw_of(smooth(headings, 1.0)))
+    whips = ease((np.abs(np.gradient(yaw)) - _FASTEST_TURN) / 0.15)
+    yaw += (smooth(yaw, 4.5) - yaw) * envelope(whips, 3.5).clip(0, 1)
+    return np.stack([np.sin(yaw), np.cos(yaw)], axis=-1).astype(np.float32)
+
+
 def sample_trajectory(
     runner: StageRunner, actor: ft.Actor, known: Known, due: Array, seed: int, tick: Callable[[], None]
 ) -> tuple[ft.Track, Array]:
@@ -62,8 +72,8 @@ def sample_trajectory(
     given = known.trajectory_groups[:, ft.KNOWN_PLACE].astype(np.float32)
     trust = trust + 10 * given * known.trajectory_groups[:, ft.KNOWN_PACE] + 0.3 * envelope(given, 1.5)
     place = fit(track.place, trust, track.pace[:-1] / ft.FPS, np.ones(frames - 1))
-    heading = rot.unit(smooth(track.heading, 1.0))
-    return ft.Track.through(smooth(place, 0.8), heading, smooth(track.height, 0.8)), timing[:, :1].clip(0)
+    made = ft.Track.through(smooth(place, 0.8), _unhurried(track.heading), smooth(track.height, 0.8))
+    return made, timing[:, :1].clip(0)
 
 
 def sample_body(

@@ -61,6 +61,11 @@ def reach(motion: Motion, targets: dict[int, Array]) -> Motion:
     return replace(motion, rotations=rotations)
 
 
+def with_wrists(motion: Motion, wrists: Array) -> Motion:
+    """Both arms reach for (T, 2, 3) targets."""
+    return reach(motion, {wrist: wrists[:, side] for side, wrist in enumerate(WRISTS)})
+
+
 def knees_out(motion: Motion, angles: Array) -> Motion:
     """Swivel the legs outward by (T, 2) radians. The feet stay as they are."""
     world, axes = motion.world_rotations, rot.unit(motion.joints[:, HIPS] - motion.joints[:, ANKLES])

@@ -15,7 +15,7 @@ from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import ease, pulse, smooth
 from moreact_core.motion.feet import contacts, plant
-from moreact_core.motion.ik import reach
+from moreact_core.motion.ik import with_wrists
 from moreact_core.motion.motion import Motion
 
 # Retargeting left a gap where hands touched: these are captured distances and what they become.
@@ -27,16 +27,12 @@ _REVERSIBLE = ("salsa", "ring")  # the two hold each other in the same ways when
 _ASTRAY = 0.11, 0.2  # metres and radians: about how far a generated trajectory is from the real partner's
 
 
-def _with_wrists(motion: Motion, wrists: sk.Array) -> Motion:
-    return reach(motion, {wrist: wrists[:, side] for side, wrist in enumerate(sk.WRISTS)})
-
-
 def _in_touch(changed: Motion, motion: Motion, other: Motion) -> Motion:
     """`changed`, with any hand that `motion` has near the other person back where it was."""
     wrists = motion.joints[:, sk.WRISTS]
     gaps = rot.length(wrists[:, :, None] - other.joints[:, None, SEEN]).min(-1)
     near = smooth(ease((0.55 - gaps) / 0.2), 1.5)[..., None]
-    return _with_wrists(changed, changed.joints[:, sk.WRISTS] * (1 - near) + wrists * near)
+    return with_wrists(changed, changed.joints[:, sk.WRISTS] * (1 - near) + wrists * near)
 
 
 def refitted(motion: Motion, offsets: sk.Array, other: Motion) -> Motion:
@@ -56,7 +52,7 @@ def _touching(reactor: Motion, actor: Motion, slap: bool) -> Motion:
     if slap:
         frame, side = np.unravel_index(gap.argmin(), gap.shape)
         pull[:, side] = pulse(len(gap), frame, frame, 6, 6)[:, None] * line[frame, side] * (1 - _SLAP_GAP / gap.min())
-    return _with_wrists(reactor, wrists + pull)
+    return with_wrists(reactor, wrists + pull)
 
 
 def repaired(meeting: Meeting) -> Meeting:
@@ -75,7 +71,7 @@ def _restyled(d: Director, actor: Motion, reactor: Motion) -> Motion:
     styled = _in_touch(d.carried(actor, d.between(0, 1.3)), actor, reactor)
     drift = d.wander(len(actor), 3, 3)
     styled = replace(styled, root=styled.root + 0.03 * drift[:, 2] * (1, 0, 1))
-    styled = _with_wrists(styled, styled.joints[:, sk.WRISTS] + d.between(0, 0.08) * drift[:, :2])
+    styled = with_wrists(styled, styled.joints[:, sk.WRISTS] + d.between(0, 0.08) * drift[:, :2])
     return hand_keyed(styled, (), d.rng) if d.keyed and d.chance(0.5) else styled
 
 
@@ -85,7 +81,7 @@ def _following(reactor: Motion, actor: Motion, changed: Motion) -> Motion:
     gaps = rot.length(wrists[:, :, None] - actor.joints[:, None, SEEN])
     nearest = np.exp((gaps.min(-1, keepdims=True) - gaps) / 0.04)
     follows = ease((0.45 - gaps.min(-1, keepdims=True)) / 0.2) * nearest / nearest.sum(-1, keepdims=True)
-    return _with_wrists(reactor, wrists + smooth(follows @ (changed.joints - actor.joints)[:, SEEN], 1.5))
+    return with_wrists(reactor, wrists + smooth(follows @ (changed.joints - actor.joints)[:, SEEN], 1.5))
 
 
 def astray(d: Director, reactor: Motion, actor: Motion) -> Motion:
