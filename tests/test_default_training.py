@@ -69,6 +69,12 @@ def test_every_kind_is_staged_with_captions_and_above_the_floor(data):
         assert data.pair(index)[1].joints[..., 1].min() > -0.15
 
 
+def test_no_captured_foot_turns_over(pack):
+    library = Library.load(pack / "clips.npz")
+    for motion in [clip.motion for clip in library.clips] + [meeting.reactor for meeting in library.meetings]:
+        assert motion.rotations[:, sk.ANKLES, 0, 0].min() > 0
+
+
 def test_the_real_high_five_is_closed(data):
     actor, reactor = data.pair([entry.name for entry in data.entries].index("20_11"))
     assert np.linalg.norm(actor.joints[:, sk.WRISTS, None] - reactor.joints[:, None, sk.WRISTS], axis=-1).min() < 0.15

@@ -32,7 +32,7 @@ class DefaultModel:
         try:
             how = Sampling(**config["sampling"])
             self.examples = tuple(config.get("examples", ()))
-        except (KeyError, TypeError) as error:
+        except (KeyError, TypeError, ValueError) as error:
             raise MoReactError(f"{folder / CONFIG} is damaged ({error}); copy the model folder again.") from error
         self.trajectory, self.body = StageRunner(folder, "trajectory", how), StageRunner(folder, "body", how)
         self.encoder = TextEncoder()

@@ -16,16 +16,21 @@ SHIPPED = Path(__file__).parent.parent / "weights" / "default"
 
 @dataclass(frozen=True)
 class Sampling:
-    """Version 1 folders lack `trajectory_eta` and `height_guidance`, so the defaults are what they sampled with."""
+    """A folder may lack the settings that came after it, so their defaults are what version 1 sampled with."""
 
     trajectory_steps: int = 8
     trajectory_guidance: float = 3.0
     trajectory_temperature: float = 0.6  # of the starting noise; at 1, some seeds put the reactor out of reach
     trajectory_eta: float = 0.0  # fresh noise at each step, which makes a sidestep or a lunge decisive
+    trajectory_candidates: int = 1  # draws of which the most typical is kept, which drops the odd ones
     height_guidance: float | None = None  # where it differs from the trajectory's, which makes a duck too deep
     body_steps: int = 8
     body_guidance: float = 2.5
     guided_steps: int = 5  # guidance doubles a step's cost, and the first steps settle what is done
+
+    def __post_init__(self) -> None:
+        if min(self.trajectory_steps, self.trajectory_candidates, self.body_steps) < 1:
+            raise ValueError("each stage needs at least one step, and the trajectory one candidate")
 
 
 def read_config(folder: Path) -> dict[str, Any]:

@@ -13,6 +13,8 @@ from moreact_core.generate.features import CHANNELS, HEIGHT, PLACE, SHIFT
 from moreact_core.generate.folder import Sampling
 from moreact_core.motion.skeleton import Array
 
+_SETTLED = 0.4  # the share of the steps after which a candidate is chosen
+
 
 def _session(graph: Path, weights: dict[str, Array]) -> ort.InferenceSession:
     options = ort.SessionOptions()
@@ -33,8 +35,9 @@ class StageRunner:
             self.guidance = np.full(self.channels, how.trajectory_guidance, np.float32)
             self.guidance[PLACE] = 1  # guidance would exaggerate nearness, and crowd the actor
             self.guidance[HEIGHT] = how.height_guidance or how.trajectory_guidance
+            self.candidates = how.trajectory_candidates
         else:
-            steps, self.temperature, self.eta = how.body_steps, 1.0, 0.0
+            steps, self.temperature, self.eta, self.candidates = how.body_steps, 1.0, 0.0, 1
             self.guidance = np.full(self.channels, how.body_guidance, np.float32)
         self.steps: Sequence[int] = shifted_steps(np.linspace(1, 0.4 / steps, steps), SHIFT[stage]).astype(int).tolist()
         self.guided = self.steps[: how.guided_steps if (self.guidance != 1).any() else 0]
@@ -61,29 +64,38 @@ class StageRunner:
         return padded, {"context": tokens, "prompt": prompt}
 
     def _estimates(self, noisy: Array, step: int, inputs: dict[str, Array]) -> Array:
-        size = len(inputs["prompt"])
-        batch = {"noisy": np.repeat(noisy[None], size, 0), "step": np.full(size, step, np.float32)}
-        return self.denoiser.run(None, inputs | batch)[0]
+        """(prompts, draws, T, channels), for `noisy` draws (draws, T, channels)."""
+        prompts = len(inputs["prompt"])
+        batch = {name: np.repeat(value, len(noisy), 0) for name, value in inputs.items()}
+        batch |= {"noisy": np.tile(noisy, (prompts, 1, 1)), "step": np.full(prompts * len(noisy), step, np.float32)}
+        return self.denoiser.run(None, batch)[0].reshape(prompts, *noisy.shape)
 
     def expected(self, context: Array, texts: Array, spans: Array) -> Array:
         """(T, channels): the mean of all that `sample` might give, which is the estimate from pure noise."""
         padded, inputs = self._conditions(context, texts, spans)
-        noise = np.random.default_rng(0).standard_normal((len(padded), self.channels), np.float32)
-        return self._estimates(noise, self.steps[0], inputs)[0, : len(context)]
+        noise = np.random.default_rng(0).standard_normal((1, len(padded), self.channels), np.float32)
+        return self._estimates(noise, self.steps[0], inputs)[0, 0, : len(context)]
 
     def sample(
         self, context: Array, texts: Array, spans: Array, inpaint: Callable[[Array], Array], rng: np.random.Generator
     ) -> Array:
-        """(T, channels) for one window. `inpaint` puts what is known into each estimate."""
+        """(T, channels) for one window. `inpaint` puts what is known into each estimate.
+
+        Several candidates are denoised until what they do is settled, and the one most like the others is finished.
+        """
         frames, (padded, plain) = len(context), self._conditions(context, texts, spans)
         both = {name: np.concatenate([value, value * (name != "prompt")]) for name, value in plain.items()}
+        running, settled = list(range(self.candidates)), self.steps[int(_SETTLED * len(self.steps))]
 
         def denoise(noisy: Array, step: int) -> Array:
-            clean = self._estimates(noisy, step, both if step in self.guided else plain)
+            clean = self._estimates(noisy[running], step, both if step in self.guided else plain)
             estimate = guide(clean[0], clean[1], self.guidance) if len(clean) == 2 else clean[0]
-            return inpaint(estimate[:frames])[padded].astype(np.float32)
+            estimate = inpaint(estimate[:, :frames])[:, padded].astype(np.float32)
+            if step == settled and len(running) > 1:
+                running[:] = [int(np.linalg.norm(estimate[:, None] - estimate, axis=-1).sum((1, 2)).argmin())]
+                return estimate[running]
+            return estimate
 
-        noise, *draws = rng.standard_normal(
-            (len(self.steps) if self.eta else 1, len(padded), self.channels), np.float32
-        )
-        return ddim(denoise, self.temperature * noise, self.steps, self.eta, draws)[:frames]
+        shape = len(self.steps) if self.eta else 1, self.candidates, len(padded), self.channels
+        noise, *draws = rng.standard_normal(shape, np.float32)
+        return ddim(denoise, self.temperature * noise, self.steps, self.eta, draws)[0, :frames]

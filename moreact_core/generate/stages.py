@@ -50,7 +50,7 @@ def _trajectory_pass(
     return track, known.timing
 
 
-def _unhurried(headings: Array) -> Array:
+def eased_headings(headings: Array) -> Array:
     """Unit headings. Between turning left and right, the network passes through none, which would whip a body round."""
     yaw = np.unwrap(yaw_of(smooth(headings, 1.0)))
     whips = ease((np.abs(np.gradient(yaw)) - _FASTEST_TURN) / 0.15)
@@ -72,7 +72,7 @@ def sample_trajectory(
     given = known.trajectory_groups[:, ft.KNOWN_PLACE].astype(np.float32)
     trust = trust + 10 * given * known.trajectory_groups[:, ft.KNOWN_PACE] + 0.3 * envelope(given, 1.5)
     place = fit(track.place, trust, track.pace[:-1] / ft.FPS, np.ones(frames - 1))
-    made = ft.Track.through(smooth(place, 0.8), _unhurried(track.heading), smooth(track.height, 0.8))
+    made = ft.Track.through(smooth(place, 0.8), eased_headings(track.heading), smooth(track.height, 0.8))
     return made, timing[:, :1].clip(0)
 
 

@@ -4,6 +4,7 @@ recipe:
   sampling:
     trajectory_guidance: 2.2
     trajectory_eta: 1.0
+    trajectory_candidates: 3
     height_guidance: 1.5
     body_guidance: 2.0
     guided_steps: 7
