@@ -23,6 +23,7 @@ from moreact_core.generate.clean_up import decode
 from moreact_core.generate.folder import PROMPT_INDEX, SHIPPED, Sampling
 from moreact_core.generate.prompts import read_index
 from moreact_core.generate.runtime import StageRunner
+from moreact_core.metrics.physical import contacts
 from moreact_core.models.default import Network
 from moreact_core.models.default_files import read_network, write_graphs, write_weights
 from moreact_core.motion import examples
@@ -78,6 +79,11 @@ def test_no_captured_foot_turns_over(pack):
 def test_the_real_high_five_is_closed(data):
     actor, reactor = data.pair([entry.name for entry in data.entries].index("20_11"))
     assert np.linalg.norm(actor.joints[:, sk.WRISTS, None] - reactor.joints[:, None, sk.WRISTS], axis=-1).min() < 0.15
+
+
+@pytest.mark.parametrize("take", ["18_03", "19_03"])
+def test_the_real_pull_keeps_its_grip(data, take):
+    assert contacts(*data.pair([entry.name for entry in data.entries].index(take))).any(1).mean() > 0.8
 
 
 def test_training_sees_the_features_that_generating_decodes(data):

@@ -20,6 +20,9 @@ from moreact_core.motion.motion import Motion
 
 # Retargeting left a gap where hands touched: these are captured distances and what they become.
 _CAPTURED, _CLOSED = (0, 0.12, 0.22, 0.3, 0.4), (0, 0.11, 0.15, 0.27, 0.4)
+# In these kinds a hand that stays fairly near has hold throughout, though the gap is wider still.
+_GRIPS = ("pull", "resist", "guide", "massage", "arm_wrestle")
+_GRIP_CAPTURED, _GRIP_CLOSED = (0, 0.12, 0.22, 0.47, 0.6), (0, 0.11, 0.15, 0.2, 0.6)
 _SLAPS = ("high_five", "low_five")
 _SLAP_GAP = 0.08
 _LONGEST = 11 * FPS
@@ -41,17 +44,24 @@ def refitted(motion: Motion, offsets: sk.Array, other: Motion) -> Motion:
     return _in_touch(replace(fitted, root=np.where([True, False, True], motion.root, fitted.root)), motion, other)
 
 
-def _touching(reactor: Motion, actor: Motion, slap: bool) -> Motion:
-    wrists = reactor.joints[:, sk.WRISTS]
+def _touching(reactor: Motion, actor: Motion, kind: str) -> Motion:
+    wrists, slap = reactor.joints[:, sk.WRISTS], kind in _SLAPS
     lines = actor.joints[:, None, SEEN] - wrists[:, :, None]
     if slap:
         lines = lines[:, :, -2:]
     gaps = rot.length(lines)
     line, gap = np.take_along_axis(lines, gaps.argmin(-1)[..., None, None], 2)[:, :, 0], gaps.min(-1)
-    pull = smooth(rot.unit(line) * np.maximum(gap - np.interp(gap, _CAPTURED, _CLOSED, right=9), 0)[..., None], 1.5)
+    grips = (np.median(gap, axis=0) < _GRIP_CAPTURED[-2]) & (kind in _GRIPS)
+    closed = np.where(
+        grips, np.interp(gap, _GRIP_CAPTURED, _GRIP_CLOSED, right=9), np.interp(gap, _CAPTURED, _CLOSED, right=9)
+    )
+    pull = smooth(rot.unit(line) * np.maximum(gap - closed, 0)[..., None], 1.5)
     if slap:
         frame, side = np.unravel_index(gap.argmin(), gap.shape)
         pull[:, side] = pulse(len(gap), frame, frame, 6, 6)[:, None] * line[frame, side] * (1 - _SLAP_GAP / gap.min())
+    if grips.any():  # the body comes nearer by what the arm lacks
+        lack = (wrists + pull - with_wrists(reactor, wrists + pull).joints[:, sk.WRISTS])[:, grips].mean(1)
+        reactor = replace(reactor, root=reactor.root + smooth(lack * (1, 0, 1), 5.0))
     return with_wrists(reactor, wrists + pull)
 
 
@@ -62,7 +72,7 @@ def repaired(meeting: Meeting) -> Meeting:
     tidied = [sk.NECK, sk.HEAD, *sk.WRISTS]
     rotations[:, tidied] = repair.straightened(reactor, repair.posture([reactor])).rotations[:, tidied]
     reactor = refitted(repair.knees_over_toes(replace(reactor, rotations=rotations)), sk.REST_OFFSETS, actor)
-    reactor = _touching(reactor, actor, any(span.kind in _SLAPS for span in meeting.spans))
+    reactor = _touching(reactor, actor, meeting.spans[0].kind)
     return replace(meeting, actor=actor, reactor=plant(reactor, contacts(reactor)))
 
 
