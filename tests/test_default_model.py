@@ -72,6 +72,24 @@ def test_a_repeated_gesture_keeps_its_beat(model, kind):
     assert carried_out(kind, waiting(6), model.react(waiting(6), f"{kind}s"), False)
 
 
+@pytest.mark.parametrize("text", ["runs away", "kicks back"])
+def test_feet_never_turn_over(model, text):
+    for seed in range(3):
+        assert model.react(examples.punches(), text, seed).rotations[:, sk.ANKLES, 0, 0].min() > 0.3
+
+
+@pytest.mark.parametrize("text", ["ducks under the punch", "cowers", "sits down", "crouches"])
+def test_knees_do_not_cross(model, text):
+    for seed in range(3):
+        knees = model.react(examples.punches(), text, seed).joints[:, sk.KNEES]
+        assert gaps(knees[:, 0], knees[:, 1]).min() > 0.08
+
+
+def test_a_fallen_body_lies_still(model):
+    joints = model.react(waiting(7), "drops dead").joints
+    assert gaps(joints[-2 * examples.FPS :], joints[-1]).mean(1).max() < 0.02
+
+
 def test_seeds_give_different_takes(model):
     one, two = (model.react(examples.wave(), "dances", seed) for seed in (0, 1))
     assert gaps(one.joints, two.joints).mean() > 0.1
