@@ -40,7 +40,7 @@ _KIND_COLUMNS = {
     "Limb speed": (MODEL, "limb_speed_ratio"),
 }
 _JUDGE_COLUMNS = {"own": "Its own kind", "other": "Other kinds", "frozen": "The first pose, held"}
-_CONTROL_COLUMNS = {"count": "d", "mean": ".3g", "worst": ".3g", "limit": "g", "holds": ".0%"}
+_CONTROL_COLUMNS = {"count": "d", "mean": ".3g", "worst": ".3g", "limit": "g", "holds": ".1%"}
 
 
 def _shown(values: dict[str, Any], key: str, style: str) -> str:

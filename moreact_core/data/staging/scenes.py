@@ -76,6 +76,7 @@ _FIGHT = ["duck", "dodge", "block", "hit", "stagger", "fall", "fall", "punch", "
 _TORSO = [sk.PELVIS, sk.SPINE[1], sk.NECK, sk.HEAD]
 _CLOSEST = {"hug": 0.17}  # metres between torsos, where not _APART
 _APART = 0.3
+_SUNK = 0.15  # metres below the floor
 _JOLT = 150.0  # m/s² of a hip, shoulder or knee, above which a join has popped
 _SKATE = 0.12  # m/s: the mean speed of the stiller foot
 
@@ -83,6 +84,8 @@ _SKATE = 0.12  # m/s: the mean speed of the stiller foot
 def _check(scene: Scene) -> None:
     actor, reactor = scene.actor, scene.reactor
     if len(actor) != len(reactor) or any(not 0 <= peak < len(actor) for peak in scene.peaks):
+        raise Unusable
+    if reactor.joints[..., 1].min() < -_SUNK:
         raise Unusable
     gap = rot.length(reactor.joints[:, _TORSO, None] - actor.joints[:, None, _TORSO]).min()
     jolt = rot.length(np.diff(reactor.joints[:, sk.HIPS + sk.SHOULDERS + sk.KNEES], 2, axis=0)).max() * FPS**2
@@ -135,7 +138,8 @@ def story(d: Director, kind: str, scenes: int) -> tuple[Motion, Motion, tuple[Sp
         try:
             beat = draw(then, _next_kind(d, last.kind), tries=4)
             first, second = (carry(m, stance(beat.actor, 0), (place, heading)) for m in (beat.actor, beat.reactor))
-            if abs(stance(second, 0)[0] - here[0]) > 0.7:
+            rolls_over = abs(second.rotations[0, sk.PELVIS, 1, 2] - reactor.rotations[end - 1, sk.PELVIS, 1, 2]) > 1.2
+            if rolls_over or abs(stance(second, 0)[0] - here[0]) > 0.7:
                 continue
             joined = Scene(chain(actor[:end], first, width=(7, 5)), chain(reactor[:end], second, width=(7, 7)), "hug")
             _check(joined)
