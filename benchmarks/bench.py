@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from moreact_core import Motion, read_motion
-from moreact_core.motion.examples import punches
+from moreact_core.rigs.examples import punches
 
 CLIP_SECONDS = 7
 PROMPT = "ducks under the punch"

@@ -13,16 +13,16 @@ from torch import Tensor
 
 from benchmarks.bench import BASELINE, PROMPT, Bench, Row
 from moreact_core.data.prepared import Entry, Prepared, Span, pack, write_pairs
-from moreact_core.data.text_tables import write_clip_features
-from moreact_core.models import clip_text
+from moreact_core.features.humanml3d import POSITIONS
 from moreact_core.models.devices import pick_device, seeded
-from moreact_core.models.method import Method
-from moreact_core.models.pairs import Pairs, Text
-from moreact_core.models.paper_sampler import PlainSampler, Sampler
-from moreact_core.motion.examples import handshake
-from moreact_core.motion.features import POSITIONS
+from moreact_core.paper.datasets.text_tables import write_clip_features
+from moreact_core.paper.networks import clip_text
+from moreact_core.paper.networks.method import Method
+from moreact_core.paper.networks.pairs import Pairs, Text
+from moreact_core.paper.networks.sampler import PlainSampler, Sampler
+from moreact_core.paper.recipes.paper import PaperStage
+from moreact_core.rigs.examples import handshake
 from moreact_core.training.config import Config, Fit, load_config
-from moreact_core.training.paper_recipe import PaperStage
 from moreact_core.training.update import SETTLING_STEPS, Update
 
 _POSE_SPREAD = 0.12  # metres; the example's own poses vary far less than a dataset's

@@ -11,8 +11,9 @@ import numpy as np
 from moreact_core import MoReactError
 from moreact_core.wire import OBJECT, Message
 
-from . import armatures, body, cast, client, compat, keys, orders, records, sampling, takes
+from . import armatures, body, client, compat, keys, records, sampling, selection, takes
 from .jobs import Steps
+from .request import after_redo
 
 T = TypeVar("T")
 _OFF_TARGET = 0.01  # the share of its height by which a keyed rig may miss the motion before the user is told
@@ -21,7 +22,7 @@ _OFF_TARGET = 0.01  # the share of its height by which a keyed rig may miss the 
 @dataclass(frozen=True)
 class Job:
     scene: bpy.types.Scene
-    pair: cast.Cast
+    pair: selection.Selection
     order: Message
     seeds: list[int]
     redo: tuple[int, int] | None = None  # of the take that the reactor plays
@@ -34,7 +35,7 @@ def staged(
     """`steps` as one stretch of the progress bar, for as long as the rigs that it needs exist."""
     try:
         while True:
-            if not all(cast.alive(rig, scene) for rig in rigs):
+            if not all(selection.alive(rig, scene) for rig in rigs):
                 raise MoReactError("A character was deleted while MoReact was working, so nothing was keyed.")
             yield doing, span[0] + next(steps) * (span[1] - span[0])
     except StopIteration as finished:
@@ -55,14 +56,14 @@ def _request(job: Job) -> Generator[float, None, Message]:
         "others": [],
     }
     if reactor:
-        shown = frames if job.redo else [first, *armatures.spread(*cast.animated_frames(reactor, scene))]
+        shown = frames if job.redo else [first, *armatures.spread(*selection.animated_frames(reactor, scene))]
         request["reactor"] = yield from armatures.describe_target(reactor, scene, frames, shown)
         if job.order["start"] == {"pose": None}:
             pose = request["reactor"]["body"]["poses"][0]
             if not (take := takes.current(reactor)) or takes.stored(take, "order")["travel"] != "ROOT":
                 pose = np.array(reactor.matrix_world) @ np.linalg.inv(pose[0]) @ pose  # a move that is not keyed counts
             job.order["start"] = {"pose": pose.tolist()}
-    for other in cast.bystanders(scene, job.pair):
+    for other in selection.bystanders(scene, job.pair):
         request["others"].append((yield from armatures.describe(other, scene, frames)))
     return request | {"actor": (yield from armatures.describe(job.pair.actor, scene, frames))}
 
@@ -84,7 +85,7 @@ def _new_take(job: Job, rig: bpy.types.Object, result: Message, placement: list,
         original = takes.current(rig)
         made.append(take := original.copy())
         keys.splice(take, curves, order["frames"], job.redo)
-        order, name = orders.after_redo(takes.stored(original, "order"), order, job.redo), f"redo: {name}"
+        order, name = after_redo(takes.stored(original, "order"), order, job.redo), f"redo: {name}"
     else:
         made.append(take := compat.new_action(name))
         keys.write(take, curves, order["frames"][0])
@@ -102,7 +103,9 @@ def _remarks(job: Job, rig: bpy.types.Object, result: Message) -> Iterator[str]:
         yield f"“{rig.name}” has no root bone, so its object carries the travel."
     if switched := [bone for bone in result["channels"] if bone != OBJECT and rig.pose.bones[bone].constraints]:
         yield f"While it plays, the take switches off the constraints on {', '.join(switched)}."
-    if others := [f"“{other.name}”" for other in cast.bystanders(job.scene, cast.Cast(job.pair.actor, rig))]:
+    if others := [
+        f"“{other.name}”" for other in selection.bystanders(job.scene, selection.Selection(job.pair.actor, rig))
+    ]:
         yield f"It keeps clear of {' and '.join(others)}; hide an armature to have it ignored."
     expected = result["expected"]
     heads = sampling.heads_at(rig, job.scene, expected["frame"], expected["bones"])
@@ -143,12 +146,12 @@ def run(job: Job) -> Steps:
     scene, reactor = job.scene, job.pair.reactor
     rigs = [job.pair.actor, *filter(None, [reactor])]
     worker, redone = client.worker(), takes.current(reactor)
-    everyone = rigs + cast.bystanders(scene, job.pair)
+    everyone = rigs + selection.bystanders(scene, job.pair)
     request = yield from staged(_request(job), "Reading the animation", (0, 0.2), scene, everyone)
     answer = yield from staged(worker.ask(request), "Generating", (0.2, 1), scene, rigs)
     yield from staged(_until_free(), "Waiting for Object or Pose Mode", (1, 1), scene, rigs)
     if reactor:
-        if problem := cast.unkeyable(reactor):
+        if problem := selection.unkeyable(reactor):
             raise MoReactError(problem)
         renamed = set(request["reactor"]["bones"][1:]) != set(reactor.pose.bones.keys())
         if renamed or (job.redo and takes.current(reactor) != redone):

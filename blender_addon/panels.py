@@ -7,7 +7,7 @@ import bpy
 
 from moreact_core.motion.skeleton import JOINT_NAMES
 
-from . import cast, client, jobs, orders, records, takes
+from . import client, jobs, records, request, selection, takes
 from .operators.base import shown_take
 from .operators.mapping import mapped_rig
 from .properties import CUE_KINDS
@@ -75,7 +75,7 @@ class MOREACT_UL_takes(bpy.types.UIList):
         layout.prop(take.moreact, "kept", text="", emboss=False, icon="SOLO_ON" if take.moreact.kept else "SOLO_OFF")
 
     def filter_items(self, context: bpy.types.Context, data: Any, name: str) -> tuple[Any, Any]:
-        actions, listed = list(data.actions), takes.of(cast.cast(context).reactor)
+        actions, listed = list(data.actions), takes.of(selection.selected(context).reactor)
         places = {action: place for place, action in enumerate(dict.fromkeys(listed + actions))}
         return [self.bitflag_filter_item * (action in listed) for action in actions], [places[a] for a in actions]
 
@@ -91,7 +91,7 @@ class MOREACT_UL_cues(bpy.types.UIList):
         active: Any,
         name: str,
     ) -> None:
-        when = f"{cue.start}–{cue.end}" if cue.kind in orders.RANGED else str(cue.start)
+        when = f"{cue.start}–{cue.end}" if cue.kind in request.RANGED else str(cue.start)
         what = {"PROMPT": cue.text, "HOLD": cue.bone, "REACT": "React now", "PIN": cue.rig.name if cue.rig else ""}
         layout.label(text=f"{when}  {what[cue.kind]}", icon=_CUE_ICONS[cue.kind], translate=False)
         layout.prop(cue, "use", text="")
@@ -112,7 +112,7 @@ class MOREACT_PT_main(_Sidebar):
 
     def draw(self, context: bpy.types.Context) -> None:
         jobs.warm_up()
-        layout, settings, pair, status = self.layout, context.scene.moreact, cast.cast(context), jobs.status
+        layout, settings, pair, status = self.layout, context.scene.moreact, selection.selected(context), jobs.status
         for name, rig, otherwise in (("actor", pair.actor, "None selected"), ("reactor", pair.reactor, "New body")):
             row = layout.split(factor=0.25)
             row.label(text=name.capitalize())
@@ -149,7 +149,7 @@ class MOREACT_PT_takes(_Sidebar):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return bool(takes.of(cast.cast(context).reactor))
+        return bool(takes.of(selection.selected(context).reactor))
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings, take = self.layout, context.scene.moreact, shown_take(context)
@@ -197,7 +197,7 @@ class MOREACT_PT_direct(_Closed):
         side.operator("moreact.remove_cue", text="", icon="REMOVE")
         side.operator("moreact.cues_from_markers", text="", icon="MARKER")
         if 0 <= settings.cue_index < len(settings.cues):
-            self._draw_cue(settings.cues[settings.cue_index], cast.cast(context).actor)
+            self._draw_cue(settings.cues[settings.cue_index], selection.selected(context).actor)
 
         layout.separator(type="LINE")
         column = layout.column(align=True)
@@ -206,7 +206,7 @@ class MOREACT_PT_direct(_Closed):
 
     def _draw_cue(self, cue: Any, actor: bpy.types.Object | None) -> None:
         column = self.layout.column(align=True)
-        if cue.kind in orders.RANGED:
+        if cue.kind in request.RANGED:
             _range(column, cue, "start", "end")
         else:
             column.prop(cue, "start", text="Frame")

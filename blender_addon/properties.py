@@ -14,7 +14,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from . import cast, jobs, takes
+from . import jobs, selection, takes
 
 # Enums are stored by their numbers, so these never change.
 CUE_KINDS: tuple[tuple[str, str, str, Any, int], ...] = (
@@ -50,13 +50,13 @@ def _is_curve(_: object, thing: bpy.types.Object) -> bool:
 
 
 def _shown_take(_: object) -> int:
-    take = takes.current(cast.cast(bpy.context).reactor)
+    take = takes.current(selection.selected(bpy.context).reactor)
     return list(bpy.data.actions).index(take) if take else -1
 
 
 def _show_take(settings: Any, index: int) -> None:
     take = bpy.data.actions[index]
-    if takes.is_take(take) and take.moreact.reactor and not cast.unkeyable(take.moreact.reactor):
+    if takes.is_take(take) and take.moreact.reactor and not selection.unkeyable(take.moreact.reactor):
         takes.show(settings.id_data, take.moreact.reactor, take)
         jobs.redraw()
 

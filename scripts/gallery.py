@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 import moreact_core
-from moreact_core.motion import examples
-from moreact_core.motion.preview import render, write_gif
+from moreact_core.files.preview import render, write_gif
+from moreact_core.rigs import examples
 
 SCENES = (
     (examples.punches, "ducks under the punch"),

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from moreact_core import Motion
-from moreact_core.motion import examples
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
-from moreact_core.motion.rig import Rig, top_down
+from moreact_core.rigs import examples
+from moreact_core.rigs.rig import Rig, top_down
 
 # The pelvis, three spine bones, neck and head; then hip, knee, ankle, toe, collar, shoulder, elbow and wrist.
 # A dash is a bone that the rig lacks.

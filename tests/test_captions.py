@@ -12,12 +12,12 @@ from moreact_core.data.captions import caption_table, examples, reworded
 from moreact_core.data.captions.expand import expand
 from moreact_core.data.encode_text import encode_captions
 from moreact_core.data.prepared import Entry, Prepared, Span, pack, write_pairs
-from moreact_core.data.repertoire import write_repertoire
 from moreact_core.generate.folder import PROMPT_INDEX
-from moreact_core.generate.language import is_foreign
-from moreact_core.generate.prompts import INDEX_ROWS, Repertoire, build_index
-from moreact_core.generate.text import TextEncoder, normalise
 from moreact_core.metrics.judges import JUDGES
+from moreact_core.text.encoder import TextEncoder, normalise
+from moreact_core.text.language import is_foreign
+from moreact_core.text.prompt_index import INDEX_ROWS, PromptIndex, build_index
+from moreact_core.training.prompt_index import write_prompt_index
 
 TABLE = caption_table()
 KINDS = {label.partition("+")[0] for label in TABLE["train"]}
@@ -79,7 +79,7 @@ def trained_on(folder, table, base=None):
     pairs = [(Entry(label, "train", (Span(0, 1, label),)), pack(person, person)) for label in table]
     write_pairs(folder, pairs, {"train": table}, 20)
     encode_captions(folder, {"train": table})
-    return folder / PROMPT_INDEX, write_repertoire(folder, Prepared(folder), base)
+    return folder / PROMPT_INDEX, write_prompt_index(folder, Prepared(folder), base)
 
 
 @pytest.fixture(scope="module")
@@ -90,7 +90,7 @@ def index(tmp_path_factory):
 
 
 def test_an_unfamiliar_prompt_names_what_the_model_can_do(index, encoder):
-    repertoire = Repertoire(index, encoder)
+    repertoire = PromptIndex(index, encoder)
     notes = [repertoire.note(text, encoder.vector(text)) for text in SAMPLES["val"]["unknown"]]
     assert np.mean([note is not None for note in notes]) > 0.6
     assert all(sum(f'"{example}"' in note for example in examples().values()) == 3 for note in notes if note)
@@ -101,13 +101,13 @@ def test_an_unfamiliar_prompt_names_what_the_model_can_do(index, encoder):
 @pytest.mark.parametrize("text", SAMPLES["val"]["foreign"])
 def test_another_language_is_refused(index, encoder, text):
     with pytest.raises(MoReactError, match="only English"):
-        Repertoire(index, encoder).note(text, encoder.vector(text))
+        PromptIndex(index, encoder).note(text, encoder.vector(text))
 
 
 @pytest.mark.parametrize("text", SAMPLES["val"]["doubtful"])
 def test_a_prompt_that_may_be_foreign_is_told_so(index, encoder, text):
     try:
-        message = Repertoire(index, encoder).note(text, encoder.vector(text))
+        message = PromptIndex(index, encoder).note(text, encoder.vector(text))
     except MoReactError as error:
         message = str(error)
     assert "only English" in message
@@ -121,7 +121,7 @@ def test_english_with_names_typos_and_loanwords_is_not(encoder):
 def test_fine_tuning_adds_a_studios_captions_in_their_language(index, encoder, tmp_path):
     texts = ["knits a woollen scarf", "se agacha bajo el golpe"]
     path, shown = trained_on(tmp_path, {f"own+{n}": [text] for n, text in enumerate(texts)}, index.parent)
-    repertoire = Repertoire(path, encoder)
+    repertoire = PromptIndex(path, encoder)
     assert [repertoire.note(text, encoder.vector(text)) for text in (*texts, "shakes hands")] == [None] * 3
     assert shown == texts + list(examples().values())
 
@@ -134,7 +134,7 @@ def test_the_index_stays_small_with_a_label_for_every_caption():
 
 def test_a_missing_or_newer_index_is_refused(index, encoder, tmp_path):
     with pytest.raises(MoReactError, match="missing or damaged"):
-        Repertoire(tmp_path / "index", encoder)
+        PromptIndex(tmp_path / "index", encoder)
     save_file(load_file(index) | {"format_version": np.array([99])}, tmp_path / "index")
     with pytest.raises(MoReactError, match="newer"):
-        Repertoire(tmp_path / "index", encoder)
+        PromptIndex(tmp_path / "index", encoder)

@@ -3,23 +3,25 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from moreact_core.generate import features as ft
-from moreact_core.generate.clean_up import cleaned
+from moreact_core.features import channels as ft
+from moreact_core.generate.clean_up import clean
+from moreact_core.generate.conditioning import Clock, conditioning_for
 from moreact_core.generate.controls import Controls
-from moreact_core.generate.known import Clock, known_values
 from moreact_core.generate.stages import eased_headings
-from moreact_core.motion import examples
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.ik import reach
+from moreact_core.rigs import examples
 
 HAND = sk.WRISTS[sk.RIGHT]
 
 
 def cleaned_up(reactor, actor):
-    seen, track = ft.Actor.of(actor.joints), ft.Track.of(reactor.joints)
-    known = known_values(actor, Controls(), np.zeros((1, 384)), Clock.of(actor, Controls()), 1)
-    return cleaned(ft.body_channels(reactor.rotations, reactor.joints, track, seen), track, [actor], seen, 0, known)
+    seen, trajectory = ft.Actor.of(actor.joints), ft.Trajectory.of(reactor.joints)
+    known = conditioning_for(actor, Controls(), np.zeros((1, 384)), Clock.of(actor, Controls()), 1)
+    return clean(
+        ft.body_channels(reactor.rotations, reactor.joints, trajectory, seen), trajectory, [actor], seen, 0, known
+    )
 
 
 def standing():

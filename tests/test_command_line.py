@@ -13,9 +13,9 @@ import moreact_core
 from moreact_core import read_motion
 from moreact_core.cli import main as cli
 from moreact_core.cli.control_options import ControlOptions
-from moreact_core.motion import examples
-from moreact_core.motion.bvh import read_bvh
-from moreact_core.motion.ground import Z_UP_AXES
+from moreact_core.files.bvh import read_bvh
+from moreact_core.rigs import examples
+from moreact_core.rigs.ground import Z_UP_AXES
 
 ACTOR = "l’acteur 俳優.bvh"
 load = cache(moreact_core.load)

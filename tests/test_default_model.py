@@ -10,15 +10,15 @@ from scipy.signal import find_peaks
 
 import moreact_core
 from moreact_core import MoReactError
+from moreact_core.features.channels import WINDOW
 from moreact_core.generate.controls import Controls, Hold, Pin, Prompt, Redo, Route, Start
-from moreact_core.generate.features import WINDOW
 from moreact_core.generate.folder import SHIPPED
 from moreact_core.generate.windows import windows
 from moreact_core.metrics.judges import carried_out
 from moreact_core.metrics.timing import first_touch
-from moreact_core.motion import examples
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.kinematics import facing
+from moreact_core.rigs import examples
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ import torch
 import yaml
 
 import moreact_core
-from moreact_core.data import cmu_recipe
+from moreact_core.data import pack as cmu_recipe
 from moreact_core.data.captions import caption_table
 from moreact_core.data.captions import examples as example_prompts
 from moreact_core.data.encode_text import encode_captions
@@ -18,19 +18,19 @@ from moreact_core.data.library import Library
 from moreact_core.data.prepared import SPLITS, Entry, Prepared, Span, write_pairs
 from moreact_core.data.prepared import pack as pack_pair
 from moreact_core.data.staging.scenes import KINDS
-from moreact_core.generate import features as ft
+from moreact_core.features import channels as ft
 from moreact_core.generate.clean_up import decode
 from moreact_core.generate.folder import PROMPT_INDEX, SHIPPED, Sampling
-from moreact_core.generate.prompts import read_index
 from moreact_core.generate.runtime import StageRunner
 from moreact_core.metrics.physical import contacts
 from moreact_core.models.default import Network
-from moreact_core.models.default_files import read_network, write_graphs, write_weights
-from moreact_core.motion import examples
 from moreact_core.motion import skeleton as sk
+from moreact_core.rigs import examples
+from moreact_core.text.prompt_index import read_index
 from moreact_core.training.config import load_config
 from moreact_core.training.default_recipe import DefaultStage, Settings
 from moreact_core.training.default_windows import SHORTEST, TEXTS, WindowSource
+from moreact_core.training.model_folder import read_network, write_graphs, write_weights
 from moreact_core.training.rehearsal import Rehearsal, kept_prompts
 from moreact_core.training.trainer import train
 
@@ -91,7 +91,7 @@ def test_training_sees_the_features_that_generating_decodes(data):
     actor, reactor = data.pair(index)
     frames = slice(data.starts[index], data.starts[index + 1])
     assert source.actor.anchor[frames].numpy() == pytest.approx(ft.Actor.of(actor.joints).anchor, abs=1e-3)
-    decoded = decode(source.body[frames].numpy(), ft.Track.of(reactor.joints))
+    decoded = decode(source.body[frames].numpy(), ft.Trajectory.of(reactor.joints))
     assert decoded.joints == pytest.approx(reactor.joints, abs=1e-3)
 
 

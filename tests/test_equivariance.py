@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import moreact_core
-from moreact_core.motion.examples import EXAMPLES
+from moreact_core.rigs.examples import EXAMPLES
 
 seeded = settings(max_examples=6, derandomize=True, deadline=None, database=None)
 scenes = st.tuples(st.sampled_from(list(EXAMPLES)), st.integers(0, 1))

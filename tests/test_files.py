@@ -15,12 +15,13 @@ from rig_factory import as_bvh, build, degrees_between, performance, proportions
 from scipy.spatial.transform import Rotation
 
 from moreact_core import MoReactError, Motion, read_motion
-from moreact_core.motion import limits, saving
+from moreact_core.files import saving
+from moreact_core.files.bvh import read_bvh
+from moreact_core.files.preview import render
+from moreact_core.motion import limits
 from moreact_core.motion import skeleton as sk
-from moreact_core.motion.bvh import read_bvh
-from moreact_core.motion.ground import Z_UP_AXES
 from moreact_core.motion.motion import Space
-from moreact_core.motion.preview import render
+from moreact_core.rigs.ground import Z_UP_AXES
 
 SOURCE = replace(performance()[:90:2], offsets=proportions(np.random.default_rng(0), 0.05), fps=24)
 RIG = build(SOURCE, unit=0.01)[0]

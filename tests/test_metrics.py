@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from moreact_core import MoReactError, Motion
+from moreact_core import MoReactError, Motion, loading
 from moreact_core.cli.main import app
 from moreact_core.data.prepared import Entry, Prepared, Span, pack, write_pairs
 from moreact_core.metrics import controls, physical, quality, timing
@@ -130,7 +130,7 @@ class Statue:
 
 
 def test_eval_fails_a_model_that_does_nothing(data, tmp_path, monkeypatch):
-    monkeypatch.setattr(quality, "load", lambda _: Statue())
+    monkeypatch.setattr(loading, "load", lambda _: Statue())
     arguments = ["eval", "--data", str(data), "--model", "statue", "--out", str(tmp_path / "out")]
     page = CliRunner().invoke(app, arguments, catch_exceptions=False).output
     sets = json.loads((tmp_path / "out" / "results.json").read_text("utf-8"))["sets"]
@@ -142,16 +142,17 @@ def test_eval_fails_a_model_that_does_nothing(data, tmp_path, monkeypatch):
     with pytest.raises(MoReactError, match="already exists"):
         CliRunner().invoke(app, arguments, catch_exceptions=False)
     with pytest.raises(MoReactError, match="no captioned val"):
-        quality.evaluate(data, split="val")
+        quality.evaluate(data, loading.load, split="val")
 
 
-def test_controls_that_are_ignored_do_not_hold(data, monkeypatch):
-    monkeypatch.setattr(controls, "load", lambda _: Statue())
-    holds = {row["measure"]: row.get("holds") for row in controls.evaluate_controls(data, longest=5)["controls"]}
+def test_controls_that_are_ignored_do_not_hold(data):
+    holds = {
+        row["measure"]: row.get("holds") for row in controls.evaluate_controls(data, Statue(), longest=5)["controls"]
+    }
     assert holds["place (m)"] == holds["worst distance otherwise (m)"] == holds["error (s)"] == 0
     assert holds["share of frames with two of three reactors overlapping"] == 0
     assert holds["largest change of a key outside"] == 1
 
 
 def test_the_shipped_model_is_scored_alike_by_several_processes(data):
-    assert quality.evaluate(data, jobs=2) == quality.evaluate(data)
+    assert quality.evaluate(data, loading.load, jobs=2) == quality.evaluate(data, loading.load)

@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from moreact_core.motion import curves, examples
+from moreact_core.motion import curves
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.feet import contacts, plant
 from moreact_core.motion.ik import reach
 from moreact_core.motion.kinematics import facing
 from moreact_core.motion.motion import Motion
+from moreact_core.rigs import examples
 
 
 def standing(frames):

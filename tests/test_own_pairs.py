@@ -6,7 +6,7 @@ import pytest
 from moreact_core import MoReactError
 from moreact_core.data.own_pairs import prepare_folder
 from moreact_core.data.prepared import Prepared
-from moreact_core.motion import examples
+from moreact_core.rigs import examples
 
 ROWS = [
     ["actor", "reactor", "caption", "start", "end"],

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import moreact_core
-from moreact_core.motion.examples import EXAMPLES
+from moreact_core.rigs.examples import EXAMPLES
 
 ROOT = Path(__file__).parents[1]
 BLENDERS_NUMPY = "numpy==1.24.3"  # built for Python 3.11 only

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from moreact_core.data import repair
-from moreact_core.motion import examples
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.feet import FEET, stand_on
 from moreact_core.motion.ik import knees_out
+from moreact_core.rigs import examples
 
 
 def turned_over(motion, joint, frames):

@@ -8,17 +8,17 @@ from rig_factory import ARM_DROPS, CONVENTIONS, anonymous, build, degrees_betwee
 from scipy.spatial.transform import Rotation
 
 from moreact_core import MoReactError, Motion
-from moreact_core.motion import examples
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.feet import contacts
-from moreact_core.motion.from_joints import from_joints
-from moreact_core.motion.from_rig import to_motion
-from moreact_core.motion.ground import Z_UP_AXES
-from moreact_core.motion.humanoid import map_humanoid
 from moreact_core.motion.motion import Space
-from moreact_core.motion.rig import Z_UP, from_matrices
-from moreact_core.motion.to_rig import rig_size, to_rig
+from moreact_core.rigs import examples
+from moreact_core.rigs.from_joints import from_joints
+from moreact_core.rigs.from_rig import to_motion
+from moreact_core.rigs.ground import Z_UP_AXES
+from moreact_core.rigs.humanoid import map_humanoid
+from moreact_core.rigs.rig import Z_UP, from_matrices
+from moreact_core.rigs.to_rig import rig_size, to_rig
 
 ENDS = sk.KNEES + sk.ANKLES + sk.ELBOWS + sk.WRISTS
 

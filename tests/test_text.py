@@ -7,7 +7,7 @@ import pytest
 
 from moreact_core import MoReactError
 from moreact_core.data.encode_text import TEXT_FILE, encode_captions
-from moreact_core.generate.text import FOLDER_VARIABLE, MAX_PROMPT_LENGTH, NETWORK_FILE, TextEncoder, encoder_files
+from moreact_core.text.encoder import FOLDER_VARIABLE, MAX_PROMPT_LENGTH, NETWORK_FILE, TextEncoder, encoder_files
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +64,7 @@ def test_a_named_folder_is_used_and_checked(encoder, tmp_path, monkeypatch):
 
 
 def run_python(code):
-    code = f"import sys; from moreact_core.generate.text import TextEncoder; {code}"
+    code = f"import sys; from moreact_core.text.encoder import TextEncoder; {code}"
     return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
 
 

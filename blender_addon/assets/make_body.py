@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 
 from moreact_core.motion import rotations as rot
-from moreact_core.motion.ground import Z_UP_AXES
 from moreact_core.motion.skeleton import JOINT_NAMES, REST_HEIGHT, REST_JOINTS, Array
+from moreact_core.rigs.ground import Z_UP_AXES
 
 SIDES = {"l": "left", "r": "right"}
 SHAPES = [f"{people}-male-young" for people in ("african", "asian", "caucasian")]

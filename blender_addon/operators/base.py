@@ -4,11 +4,11 @@ import bpy
 
 from moreact_core import MoReactError
 
-from .. import cast, jobs, takes
+from .. import jobs, selection, takes
 
 
 def shown_take(context: bpy.types.Context) -> bpy.types.Action | None:
-    return takes.current(cast.cast(context).reactor)
+    return takes.current(selection.selected(context).reactor)
 
 
 class Command(bpy.types.Operator):
@@ -33,7 +33,7 @@ class TakeCommand(Command):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         take = shown_take(context)
-        problem = cast.unkeyable(take.moreact.reactor) if take else "Generate a take, or pick one from the list."
+        problem = selection.unkeyable(take.moreact.reactor) if take else "Generate a take, or pick one from the list."
         if problem:
             cls.poll_message_set(problem)
         return not problem

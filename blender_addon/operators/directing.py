@@ -9,7 +9,7 @@ from bpy.props import EnumProperty
 
 from moreact_core import MoReactError
 
-from .. import armatures, cast, orders, paths, takes
+from .. import armatures, paths, request, selection, takes
 from ..properties import CUE_KINDS
 from .base import Command, TakeCommand, shown_take
 
@@ -17,7 +17,7 @@ from .base import Command, TakeCommand, shown_take
 def _select(context: bpy.types.Context, thing: bpy.types.Object) -> None:
     context.scene.collection.objects.link(thing)
     if context.mode == "OBJECT":
-        context.scene.moreact.last_actor = cast.cast(context).actor
+        context.scene.moreact.last_actor = selection.selected(context).actor
         for other in context.selected_objects:
             other.select_set(False)
         thing.select_set(True)
@@ -74,11 +74,15 @@ class AddCue(Command):
         return next(row[2] for row in CUE_KINDS if row[0] == properties.kind)
 
     def run(self, context: bpy.types.Context) -> None:
-        scene, frame, reactor = context.scene, context.scene.frame_current, cast.cast(context).reactor
+        scene, frame, reactor = context.scene, context.scene.frame_current, selection.selected(context).reactor
         if self.kind != "PIN":
             _add_cue(scene, self.kind, frame, frame + round(scene.render.fps / scene.render.fps_base))
             return
-        if problem := cast.unfit(reactor) if reactor else "There is no reactor to pose yet; generate a take first.":
+        if (
+            problem := selection.unfit(reactor)
+            if reactor
+            else "There is no reactor to pose yet; generate a take first."
+        ):
             raise MoReactError(problem)
         pins = [(index, cue) for index, cue in enumerate(scene.moreact.cues) if cue.kind == "PIN"]
         _remove_cues(scene, [index for index, cue in pins if (cue.start, cue.rig) == (frame, reactor)])
@@ -107,8 +111,8 @@ class CuesFromMarkers(Command):
     bl_label = "Prompts from markers"
 
     def run(self, context: bpy.types.Context) -> None:
-        scene, actor = context.scene, cast.cast(context).actor
-        last = (orders.frames_for(scene, actor) if actor else cast.scene_frames(scene))[1]
+        scene, actor = context.scene, selection.selected(context).actor
+        last = (request.frames_for(scene, actor) if actor else selection.scene_frames(scene))[1]
         named = {
             marker.frame: marker.name
             for marker in scene.timeline_markers

@@ -8,23 +8,25 @@ from bpy.props import BoolProperty, StringProperty
 from moreact_core import MoReactError
 from moreact_core.wire import Message
 
-from .. import cast, generation, jobs, orders, takes
+from .. import generation, jobs, request, selection, takes
 from .base import Command, JobCommand, TakeCommand, shown_take
 
 
-def _checked(pair: cast.Cast) -> cast.Cast:
+def _checked(pair: selection.Selection) -> selection.Selection:
     if pair.problem:
         raise MoReactError(pair.problem)
     return pair
 
 
-def _pair_of(take: bpy.types.Action, scene: bpy.types.Scene) -> cast.Cast:
-    if not cast.alive(take.moreact.actor, scene):
+def _pair_of(take: bpy.types.Action, scene: bpy.types.Scene) -> selection.Selection:
+    if not selection.alive(take.moreact.actor, scene):
         raise MoReactError(f"The actor of “{take.name}” is no longer in the scene; select another and generate anew.")
-    return _checked(cast.Cast(take.moreact.actor, take.moreact.reactor))
+    return _checked(selection.Selection(take.moreact.actor, take.moreact.reactor))
 
 
-def _variations(scene: bpy.types.Scene, pair: cast.Cast, order: Message, redo: tuple[int, int] | None) -> jobs.Steps:
+def _variations(
+    scene: bpy.types.Scene, pair: selection.Selection, order: Message, redo: tuple[int, int] | None
+) -> jobs.Steps:
     settings = scene.moreact
     seeds = list(range(settings.seed, settings.seed + settings.variations))
     return generation.run(generation.Job(scene, pair, order, seeds, redo, settings.advance_seed))
@@ -43,9 +45,9 @@ class Generate(JobCommand):
         return "Generate one more character, which keeps clear of the others" if properties.another else cls.__doc__
 
     def steps(self, context: bpy.types.Context) -> jobs.Steps:
-        pair = cast.cast(context)
+        pair = selection.selected(context)
         pair = _checked(replace(pair, reactor=None) if self.another else pair)
-        return _variations(context.scene, pair, orders.from_panel(context.scene, pair), None)
+        return _variations(context.scene, pair, request.from_panel(context.scene, pair), None)
 
 
 class Regenerate(JobCommand, TakeCommand):
@@ -58,8 +60,8 @@ class Regenerate(JobCommand, TakeCommand):
         scene, take = context.scene, shown_take(context)
         pair, order = _pair_of(take, scene), takes.stored(take, "order")
         if order["follows_actor"]:
-            first, last = order["frames"] = cast.animated_frames(pair.actor, scene)
-            orders.check_frames(scene, first, last)
+            first, last = order["frames"] = selection.animated_frames(pair.actor, scene)
+            request.check_frames(scene, first, last)
             order["cues"] = [cue for cue in order["cues"] if cue["end"] >= first and cue["start"] <= last]
         return generation.run(generation.Job(scene, pair, order, [take.moreact.seed], advance_seed=False))
 
@@ -73,7 +75,7 @@ class Redo(JobCommand, TakeCommand):
     def steps(self, context: bpy.types.Context) -> jobs.Steps:
         scene, take = context.scene, shown_take(context)
         pair, redo = _pair_of(take, scene), (scene.moreact.redo_first, scene.moreact.redo_last)
-        return _variations(scene, pair, orders.for_redo(scene, pair, takes.stored(take, "order"), redo), redo)
+        return _variations(scene, pair, request.for_redo(scene, pair, takes.stored(take, "order"), redo), redo)
 
 
 class Cancel(Command):

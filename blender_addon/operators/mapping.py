@@ -9,17 +9,17 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 from moreact_core import MoReactError
 from moreact_core.wire import OBJECT
 
-from .. import armatures, cast, client, generation, jobs, records
+from .. import armatures, client, generation, jobs, records, selection
 from .base import Command, JobCommand
 
 
 def mapped_rig(context: bpy.types.Context) -> bpy.types.Object | None:
-    pair = cast.cast(context)
+    pair = selection.selected(context)
     return pair.actor if context.scene.moreact.mapped == "ACTOR" else pair.reactor
 
 
 def _detect(scene: bpy.types.Scene, rig: bpy.types.Object) -> jobs.Steps:
-    reading = armatures.describe(rig, scene, armatures.spread(*cast.animated_frames(rig, scene)))
+    reading = armatures.describe(rig, scene, armatures.spread(*selection.animated_frames(rig, scene)))
     armature = yield from generation.staged(reading, "Reading the rig", (0, 0.5), scene, [rig])
     asking = client.worker().ask({"kind": "map", "armature": armature | {"corrections": {}}})
     answer = yield from generation.staged(asking, "Finding the joints", (0.5, 1), scene, [rig])
@@ -42,7 +42,7 @@ class Detect(JobCommand, MappingCommand):
 
     def steps(self, context: bpy.types.Context) -> jobs.Steps:
         rig = mapped_rig(context)
-        if problem := cast.unfit(rig):
+        if problem := selection.unfit(rig):
             raise MoReactError(problem)
         return _detect(context.scene, rig)
 

@@ -7,7 +7,7 @@ from bpy.props import FloatProperty, IntProperty
 
 from moreact_core import MoReactError
 
-from .. import cast, takes, thinning
+from .. import selection, takes, thinning
 from .base import Command, TakeCommand, shown_take
 
 
@@ -25,9 +25,9 @@ class Flip(Command):
     step: IntProperty(default=1)
 
     def run(self, context: bpy.types.Context) -> None:
-        rig = cast.cast(context).reactor
+        rig = selection.selected(context).reactor
         listed, shown = takes.of(rig), takes.current(rig)
-        if problem := cast.unkeyable(rig) if listed else "There is no take yet; generate one.":
+        if problem := selection.unkeyable(rig) if listed else "There is no take yet; generate one.":
             raise MoReactError(problem)
         takes.show(context.scene, rig, listed[(listed.index(shown) + self.step) % len(listed) if shown else 0])
 

@@ -14,8 +14,8 @@ from itertools import product
 from pathlib import Path
 
 from moreact_core.errors import MoReactError
-from moreact_core.generate.text import encoder_files
-from moreact_core.motion.saving import atomic
+from moreact_core.files.saving import atomic
+from moreact_core.text.encoder import encoder_files
 
 CORE = Path(__file__).parents[1]
 ADDON = CORE.parent / "blender_addon"
@@ -37,7 +37,7 @@ OFFICIAL_PYTHONS = ["3.11", "3.13"]
 
 
 @dataclass(frozen=True)
-class Target:
+class Platform:
     platform: str
     python: str
 
@@ -63,7 +63,7 @@ class Target:
         return [f"onnxruntime=={runtime}", f"scipy=={scipy}", *shared]
 
 
-def targets(platforms: list[str], pythons: list[str]) -> list[Target]:
+def targets(platforms: list[str], pythons: list[str]) -> list[Platform]:
     host = sysconfig.get_platform().split("-")
     platforms = platforms or [_HOSTS.get((host[0], host[-1]), "-".join(host))]
     running = f"{sys.version_info.major}.{sys.version_info.minor}"
@@ -72,13 +72,13 @@ def targets(platforms: list[str], pythons: list[str]) -> list[Target]:
         if unknown := set(chosen) - {*known, "all"}:
             raise MoReactError(f"Cannot build for {unknown.pop()}; give {option} one of {', '.join(known)} or all.")
     wanted = product(PLATFORMS if "all" in platforms else platforms, OFFICIAL_PYTHONS if "all" in pythons else pythons)
-    found = [target for target in (Target(*pair) for pair in wanted) if target.exists]
+    found = [target for target in (Platform(*pair) for pair in wanted) if target.exists]
     if not found:
         raise MoReactError("No Blender has that Python on that platform; choose another --python.")
     return found
 
 
-def target_of(interpreter: str) -> Target:
+def target_of(interpreter: str) -> Platform:
     """For a Blender on this machine that runs on `interpreter`."""
     version = subprocess.check_output(
         [interpreter, "-c", "import sys; print(*sys.version_info[:2], sep='.')"], text=True
@@ -112,7 +112,7 @@ def _core_wheel(folder: Path, version: str) -> None:
             wheel.writestr(name, data)
 
 
-def _download(target: Target, folder: Path) -> None:
+def _download(target: Platform, folder: Path) -> None:
     command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:", f"--dest={folder}"]
     command += [f"--python-version={target.python}", *(f"--platform={tag}" for tag in PLATFORMS[target.platform])]
     done = subprocess.run([*command, *target.requirements], capture_output=True, encoding="utf-8", errors="replace")
@@ -121,7 +121,7 @@ def _download(target: Target, folder: Path) -> None:
         raise MoReactError(f"pip could not fetch the wheels ({cause}); check that pip is installed and online.")
 
 
-def build(target: Target, out: Path) -> Path:
+def build(target: Platform, out: Path) -> Path:
     manifest = (ADDON / MANIFEST).read_text(encoding="utf-8")
     version = tomllib.loads(manifest)["version"]
     path = out.expanduser() / f"moreact-{version}-{target.platform}-{target.audience}.zip"

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from moreact_core.errors import MoReactError
+from moreact_core.files.reading import read_motion
 from moreact_core.generate.controls import Controls, Hold, Pin, Prompt, Redo, Route, Start
-from moreact_core.motion.files import read_motion
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import JOINT_NAMES, Array
 

@@ -33,7 +33,9 @@ def evaluate(
     from contextlib import nullcontext
 
     from moreact_core.data.prepared import new_folder
-    from moreact_core.metrics import quality, quality_tables, score_tables
+    from moreact_core.loading import load
+    from moreact_core.metrics import quality, quality_tables
+    from moreact_core.paper.tables import score_tables
 
     if evaluator and (controls or limit or split != "test"):
         raise MoReactError("--evaluator scores the whole test split; leave out --controls, --limit and --split.")
@@ -41,17 +43,17 @@ def evaluate(
         raise MoReactError("--saved outputs are scored by the paper's protocol; name an --evaluator too.")
     with new_folder(out) if out else nullcontext() as folder:
         if evaluator:
-            from moreact_core.metrics import protocol
+            from moreact_core.paper.evaluators import protocol
 
             result = protocol.evaluate(data, evaluator, model, saved, repeats, seed)
             page = score_tables.as_markdown(result)
         elif controls:
             from moreact_core.metrics.controls import evaluate_controls
 
-            result = evaluate_controls(data, model, split, limit, seed, longest, track)
+            result = evaluate_controls(data, load(model), split, limit, seed, longest, track)
             page = quality_tables.controls_markdown(result)
         else:
-            result = quality.evaluate(data, model, split, limit, jobs, seed, track)
+            result = quality.evaluate(data, load, model, split, limit, jobs, seed, track)
             page = quality_tables.quality_markdown(result)
         if folder:
             score_tables.write_json(folder / "results.json", result)

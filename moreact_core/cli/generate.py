@@ -51,7 +51,7 @@ def generate(
     """
     from moreact_core.cli.control_options import ControlOptions
     from moreact_core.cli.jobs import Job, listed_jobs, run
-    from moreact_core.data import spreadsheet
+    from moreact_core.files import spreadsheet
 
     outs = tuple(file.expanduser() for file in out)
     if actor.suffix.lower() in spreadsheet.SUFFIXES:
@@ -78,7 +78,7 @@ def demo(
     """React to an example actor. Writes actor.bvh, reaction.bvh and preview.gif."""
     import moreact_core
     from moreact_core.data.prepared import new_folder
-    from moreact_core.motion.examples import EXAMPLES
+    from moreact_core.rigs.examples import EXAMPLES
 
     if actor.lower() not in EXAMPLES:
         raise MoReactError(f'There is no example "{actor}"; choose from {", ".join(EXAMPLES)}.')

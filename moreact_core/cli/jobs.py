@@ -10,11 +10,11 @@ from pathlib import Path
 import moreact_core
 from moreact_core.cli.control_options import ControlOptions
 from moreact_core.cli.progress import track
-from moreact_core.data.spreadsheet import read_rows
 from moreact_core.errors import MoReactError
-from moreact_core.generate.text import normalise
-from moreact_core.motion.files import read_motion
-from moreact_core.motion.saving import atomic, check_destination, save
+from moreact_core.files.reading import read_motion
+from moreact_core.files.saving import atomic, check_destination, save
+from moreact_core.files.spreadsheet import read_rows
+from moreact_core.text.encoder import normalise
 
 _COLUMNS = {"actor": ("file",), "text": ("prompt", "caption"), "name": ("out", "output"), "seed": ()}
 

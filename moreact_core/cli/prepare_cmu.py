@@ -19,7 +19,7 @@ def cmu(
     ] = False,
 ) -> None:
     """Repair CMU's real pairs and stage new ones from its solo takes."""
-    from moreact_core.data.cmu_recipe import is_packed, pack_sources, stage_folder
+    from moreact_core.data.pack import is_packed, pack_sources, stage_folder
     from moreact_core.data.prepared import new_folder
 
     with new_folder(out) as folder, tempfile.TemporaryDirectory() as scratch:

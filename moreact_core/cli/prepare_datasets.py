@@ -30,7 +30,7 @@ def interhuman(
     clip: Clip = True,
 ) -> None:
     """InterHuman, with its official splits."""
-    from moreact_core.data.datasets import interhuman, writing
+    from moreact_core.paper.datasets import interhuman, writing
 
     dataset = interhuman.interhuman(source, roles, zero_acts is Person.second)
     typer.echo(writing.write_dataset(dataset, out, mirror, clip))
@@ -46,7 +46,7 @@ def chi3d(
     mirror: Mirror = True,
 ) -> None:
     """CHI3D, with action labels."""
-    from moreact_core.data.datasets import chi3d, writing
+    from moreact_core.paper.datasets import chi3d, writing
 
     dataset = chi3d.chi3d(source, body_models, roles, zero_acts is Person.second, test_pair)
     typer.echo(writing.write_dataset(dataset, out, mirror, clip_text=False))
@@ -61,7 +61,7 @@ def interx(
     clip: Clip = True,
 ) -> None:
     """Inter-X, with its official splits and roles."""
-    from moreact_core.data.datasets import interx, writing
+    from moreact_core.paper.datasets import interx, writing
 
     typer.echo(writing.write_dataset(interx.interx(source, body_models, zero_acts is Person.second), out, mirror, clip))
 
@@ -69,8 +69,8 @@ def interx(
 def clip(folder: Annotated[Path, typer.Argument(help="A prepared folder.")]) -> None:
     """Add CLIP ViT-L/14's features of the captions to a prepared folder."""
     from moreact_core.data.prepared import Prepared
-    from moreact_core.data.text_tables import write_clip_features
-    from moreact_core.models.clip_text import ClipText
+    from moreact_core.paper.datasets.text_tables import write_clip_features
+    from moreact_core.paper.networks.clip_text import ClipText
 
     texts = Prepared(folder).texts
     write_clip_features(folder, texts, ClipText())

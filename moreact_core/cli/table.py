@@ -16,13 +16,13 @@ Evaluator = Annotated[
 
 def table(source: Source, data: Data, out: Out, evaluator: Evaluator = None, changes: Changes = None) -> None:
     """Train and score every row of one of the paper's tables. Finished rows are skipped."""
-    from moreact_core.training.tables import Experiment
+    from moreact_core.paper.tables.experiments import Experiment
 
     typer.echo(Experiment(source, data, out, evaluator, changes or ()).run_table())
 
 
 def noise_figure(source: Source, data: Data, out: Out, evaluator: Evaluator = None) -> None:
     """Draw the paper's figure C.1: FID under noise on the trajectory or on the local motion."""
-    from moreact_core.training.tables import Experiment
+    from moreact_core.paper.tables.experiments import Experiment
 
     typer.echo(f"Saved {Experiment(source, data, out, evaluator).run_figure()}")

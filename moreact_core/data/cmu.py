@@ -15,8 +15,8 @@ from moreact_core.data import repair
 from moreact_core.data.library import Clip, Library, Meeting
 from moreact_core.data.prepared import Span
 from moreact_core.errors import MoReactError
-from moreact_core.generate.features import FPS
-from moreact_core.motion.files import read_motion
+from moreact_core.features.channels import FPS
+from moreact_core.files.reading import read_motion
 from moreact_core.motion.motion import Motion, Space
 
 _ANNOTATIONS = files("moreact_core.data") / "annotations"

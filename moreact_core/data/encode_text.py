@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from moreact_core.data.prepared import distinct_texts
-from moreact_core.generate.text import TextEncoder
+from moreact_core.text.encoder import TextEncoder
 
 TEXT_FILE = "text-minilm.npy"
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from moreact_core.data.prepared import Span
 from moreact_core.errors import MoReactError
-from moreact_core.generate.features import FPS
+from moreact_core.features.channels import FPS
 from moreact_core.motion import rotations as rot
 from moreact_core.motion.motion import Motion
 

@@ -5,15 +5,15 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from moreact_core.data import spreadsheet
 from moreact_core.data.encode_text import encode_captions
 from moreact_core.data.prepared import SPLITS, Entry, Packed, Span, new_folder, pack, write_pairs
-from moreact_core.data.spreadsheet import Row
 from moreact_core.errors import MoReactError
-from moreact_core.generate.text import normalise
+from moreact_core.files import spreadsheet
+from moreact_core.files.reading import read_motion
+from moreact_core.files.spreadsheet import Row
 from moreact_core.motion import limits
-from moreact_core.motion.files import read_motion
 from moreact_core.motion.motion import Motion
+from moreact_core.text.encoder import normalise
 
 DEFAULT_FPS = 20.0
 _COLUMNS = {

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import binary_dilation, grey_opening, median_filter
 
-from moreact_core.data.staging.splice import on_body
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import smooth
 from moreact_core.motion.feet import FEET, STANDING_HEIGHTS
 from moreact_core.motion.ik import OUTWARD, knees_out, reach
 from moreact_core.motion.motion import Motion
+from moreact_core.motion.proportions import on_body
 from moreact_core.motion.skeleton import Array
 
 _POP = 0.45  # how far a rotation's 6D form may stand out from its neighbours' median

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from moreact_core.generate import features as ft
+from moreact_core.features import channels as ft
+from moreact_core.generate.conditioning import Conditioning
 from moreact_core.generate.hands import placed_hands
-from moreact_core.generate.known import Known
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import ease, envelope, fit, runs, smooth
@@ -32,15 +32,15 @@ _JITTER = 0.55  # frames of smoothing
 _CLEAR_OF_FLOOR = {sk.PELVIS: 0.09, sk.CHEST: 0.09, sk.HEAD: 0.07} | dict.fromkeys(sk.KNEES, 0.03)
 
 
-def decode(channels: Array, track: ft.Track) -> Motion:
+def decode(channels: Array, trajectory: ft.Trajectory) -> Motion:
     rotations, root, _ = ft.pose_from_channels(channels)
-    rotations[:, 0] = rot.from_yaw(yaw_of(track.heading)) @ rotations[:, 0]
-    return Motion(rotations, track.world(root[:, None])[:, 0], ft.FPS)
+    rotations[:, 0] = rot.from_yaw(yaw_of(trajectory.heading)) @ rotations[:, 0]
+    return Motion(rotations, trajectory.world(root[:, None])[:, 0], ft.FPS)
 
 
-def tumbles(channels: Array, track: ft.Track) -> bool:
+def tumbles(channels: Array, trajectory: ft.Trajectory) -> bool:
     """Whether a lying body swaps head and feet, as when a fall ends face down and the getting up begins face up."""
-    lying = np.flatnonzero((track.height[:-_TUMBLE, 0] < _LYING) & (track.height[_TUMBLE:, 0] < _LYING))
+    lying = np.flatnonzero((trajectory.height[:-_TUMBLE, 0] < _LYING) & (trajectory.height[_TUMBLE:, 0] < _LYING))
     before, after = (ft.pose_from_channels(channels[at])[0][:, sk.PELVIS, :, 1] for at in (lying, lying + _TUMBLE))
     return bool(((before * after).sum(1) < -0.3).any())
 
@@ -66,35 +66,37 @@ def _freedom(fixed: Array, sigma: float) -> Array:
     return 1 - envelope(fixed.astype(np.float32), sigma)[:, None].clip(0, 1)
 
 
-def make_room(track: ft.Track, actor: Motion, others: list[Motion], clearance: float, known: Known) -> ft.Track:
+def make_room(
+    trajectory: ft.Trajectory, actor: Motion, others: list[Motion], clearance: float, known: Conditioning
+) -> ft.Trajectory:
     """Bend the track round other people and towards held contacts, before the body is made, so that it steps there."""
-    place, free = track.place, _freedom(known.trajectory_groups[:, ft.KNOWN_PLACE], 5.0)
+    position, free = trajectory.position, _freedom(known.trajectory_groups[:, ft.KNOWN_POSITION], 5.0)
     for side in range(2):
         if (held := known.trajectory_groups[:, ft.KNOWN_HANDS.start + side]).any():
             frames = np.flatnonzero(held)
-            line = known.wrists[frames, side, ::2] - place[frames]
+            line = known.wrists[frames, side, ::2] - position[frames]
             pull = rot.unit(line) * np.maximum(rot.length(line) - _EASY_REACH, 0)[:, None]
-            shoulder = track.world(sk.REST_JOINTS[None, [sk.SHOULDERS[side]]])[frames, 0]
-            shoulder[:, 1] += track.height[frames, 0] - sk.REST_JOINTS[sk.PELVIS, 1]
+            shoulder = trajectory.world(sk.REST_JOINTS[None, [sk.SHOULDERS[side]]])[frames, 0]
+            shoulder[:, 1] += trajectory.height[frames, 0] - sk.REST_JOINTS[sk.PELVIS, 1]
             cramped = np.maximum(_FOLDED_REACH - rot.length(known.wrists[frames, side] - shoulder), 0)
             pull -= rot.unit(line) * envelope(cramped, 2.0)[:, None]
             sigma = 4 + 7 * float(rot.length(pull).max())
-            pull = np.stack([np.interp(np.arange(len(place)), frames, column) for column in pull.T], axis=1)
-            place = place + free * smooth(pull, 3.0) * envelope(held.astype(np.float32), sigma)[:, None]
+            pull = np.stack([np.interp(np.arange(len(position)), frames, column) for column in pull.T], axis=1)
+            position = position + free * smooth(pull, 3.0) * envelope(held.astype(np.float32), sigma)[:, None]
     people = [(other, _PASSING_GAP) for other in others] + [(actor, _TORSO_GAP)]
     for _ in range(3 if others else 1):
         for person, gap in people:
-            mine = ft.grounded(place) + track.height * np.array([0, 1, 0])
-            place = place + free * _apart(mine[:, None], person.joints[:, :1], gap + clearance, 5.0)
-    return ft.Track.through(place.astype(np.float32), track.heading, track.height)
+            mine = ft.grounded(position) + trajectory.height * np.array([0, 1, 0])
+            position = position + free * _apart(mine[:, None], person.joints[:, :1], gap + clearance, 5.0)
+    return ft.Trajectory.through(position.astype(np.float32), trajectory.heading, trajectory.height)
 
 
-def _down(channels: Array, motion: Motion, track: ft.Track) -> Array:
+def _down(channels: Array, motion: Motion, trajectory: ft.Trajectory) -> Array:
     """(T, 4). A foot makes up for its sliding while it is up, so it is never up for too few frames to do so gently."""
     # A running foot is down so briefly that the network misses it, but it is low and falls far behind the body.
-    ankles, pace = motion.joints[:, sk.ANKLES], rot.length(track.pace)[:, None]
+    ankles, velocity = motion.joints[:, sk.ANKLES], rot.length(trajectory.velocity)[:, None]
     speeds = rot.length(np.diff(ankles[..., ::2], axis=0, append=ankles[-1:, :, ::2])) * ft.FPS
-    strikes = (pace > _RUNNING) & (speeds < _STRIKE * pace) & (ankles[..., 1] < sk.ANKLE_HEIGHT + 0.08)
+    strikes = (velocity > _RUNNING) & (speeds < _STRIKE * velocity) & (ankles[..., 1] < sk.ANKLE_HEIGHT + 0.08)
     down = np.maximum(ease(channels[:, ft.DOWN] + 0.6), np.tile(strikes, 2))
     for side in range(2):
         for start, end in runs(down[:, side::2].max(1) < 0.3):
@@ -115,17 +117,22 @@ def _rested(motion: Motion, free: Array) -> Motion:
     return replace(motion, rotations=rot.from_6d(rows[:, :-3].reshape(len(rows), -1, 6)), root=rows[:, -3:])
 
 
-def cleaned(
-    channels: Array, track: ft.Track, people: list[Motion], seen: ft.Actor, clearance: float, known: Known
+def clean(
+    channels: Array,
+    trajectory: ft.Trajectory,
+    people: list[Motion],
+    seen: ft.Actor,
+    clearance: float,
+    known: Conditioning,
 ) -> Motion:
     """`people` are the actor and any other reactors."""
     posed, changes = known.body_groups[:, ft.KNOWN_POSE], np.diff(known.prompt, prepend=known.prompt[0]) != 0
     made, channels = channels, smooth(channels, _JITTER)
     if changes.any():  # a new prompt can cut into a movement that is under way
         channels += (smooth(channels, 2.5) - channels) * (1 - _freedom(changes, 1.5)) * _freedom(posed, 1.0)
-    free = _freedom(known.trajectory_groups[:, ft.KNOWN_PLACE], 4.0)
-    motion = _rested(decode(channels, track), free)
-    down = _down(made, motion, track)
+    free = _freedom(known.trajectory_groups[:, ft.KNOWN_POSITION], 4.0)
+    motion = _rested(decode(channels, trajectory), free)
+    down = _down(made, motion, trajectory)
     # Where the trajectory creeps under a body that stands, the body stays over its feet.
     creep = smooth(grips(motion, down).mean(1), 5.0) * free
     motion, shift = replace(motion, root=motion.root + ft.grounded(creep)), np.zeros_like(motion.root)
@@ -135,4 +142,4 @@ def cleaned(
     sunk = (np.array(list(_CLEAR_OF_FLOOR.values())) - motion.joints[:, list(_CLEAR_OF_FLOOR), 1]).max(1).clip(0)
     shift = shift + envelope(sunk, 1.5)[:, None] * np.array([0, 1, 0])
     motion = replace(motion, root=motion.root + shift * _freedom(posed, 2.0))
-    return placed_hands(plant(motion, down, swinging=_SWINGING), channels, track, seen, people)
+    return placed_hands(plant(motion, down, swinging=_SWINGING), channels, trajectory, seen, people)

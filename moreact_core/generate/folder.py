@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from moreact_core.errors import MoReactError
-from moreact_core.generate.model import Model
 
 FORMAT_VERSION = 2
 CONFIG = "config.json"
@@ -44,16 +43,3 @@ def read_config(folder: Path) -> dict[str, Any]:
     if newer:
         raise MoReactError(f"The model in {folder} is from a newer MoReact; upgrade to use it.")
     return dict(config)
-
-
-def load(folder: str | Path | None = None) -> Model:
-    """The shipped model, or one that `moreact train` wrote."""
-    folder = SHIPPED if folder is None else Path(folder)
-    config = read_config(folder)
-    if config["family"] == "default":
-        from moreact_core.generate.default import DefaultModel
-
-        return DefaultModel(folder, config)
-    from moreact_core.models.research_model import load_research_model
-
-    return load_research_model(folder)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from moreact_core.generate import features as ft
+from moreact_core.features import channels as ft
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import ease, envelope, smooth
@@ -16,9 +16,9 @@ _SKIN = 0.13  # from a wrist that lies on a body to the line from that body's pe
 _FOLDED = 0.2  # from a wrist to its own shoulder; nearer, the elbow flips about
 
 
-def _touches(channels: Array, track: ft.Track, actor: ft.Actor) -> tuple[Array, Array]:
+def _touches(channels: Array, trajectory: ft.Trajectory, actor: ft.Actor) -> tuple[Array, Array]:
     """Where the network means each wrist to be (T, 2, 3), and how much that is a touch (T, 2, 1)."""
-    wrists = track.world(ft.pose_from_channels(channels)[2][:, :2])
+    wrists = trajectory.world(ft.pose_from_channels(channels)[2][:, :2])
     meant = ft.TOUCH_RANGE - channels[:, ft.GAP] / ft.REACH_SCALE
     lines = actor.joints[:, None] - wrists[:, :, None]
     gaps = rot.length(lines)
@@ -26,7 +26,7 @@ def _touches(channels: Array, track: ft.Track, actor: ft.Actor) -> tuple[Array, 
     way = (rot.unit(lines) * nearest[..., None]).sum(2) / nearest.sum(2, keepdims=True)
     # A raised hand that lingers just short of the actor's is a hold that the network was unsure of.
     near_a_hand = ease((_HOVER - meant) / 0.08) * ease((_HOVER + 0.07 - gaps[..., -2:].min(-1)) / 0.1)
-    lingers = ease(2 * smooth(near_a_hand * ease((wrists[..., 1] - track.height) / 0.1), 3.0) - 0.6)
+    lingers = ease(2 * smooth(near_a_hand * ease((wrists[..., 1] - trajectory.height) / 0.1), 3.0) - 0.6)
     meant = meant - _CLASP * lingers * ease((meant - 0.1) / 0.14)
     touch = ease((_TOUCH + 0.08 - meant) / 0.1)[..., None]
     closing = way * np.clip(gaps.min(-1) - np.maximum(meant, 0.05), 0, 0.2)[..., None]
@@ -47,8 +47,10 @@ def _outside(wrists: Array, body: Motion) -> Array:
     return wrists
 
 
-def placed_hands(motion: Motion, channels: Array, track: ft.Track, seen: ft.Actor, people: list[Motion]) -> Motion:
-    meant, touch = _touches(channels, track, seen)
+def placed_hands(
+    motion: Motion, channels: Array, trajectory: ft.Trajectory, seen: ft.Actor, people: list[Motion]
+) -> Motion:
+    meant, touch = _touches(channels, trajectory, seen)
     wrists, shoulders = motion.joints[:, sk.WRISTS], motion.joints[:, sk.SHOULDERS]
     folded = np.minimum(rot.length(wrists - shoulders), _FOLDED)
     wrists = _clear_of(wrists * (1 - touch) + meant * touch, shoulders, folded)

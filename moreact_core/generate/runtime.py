@@ -8,8 +8,8 @@ import onnxruntime as ort
 from safetensors.numpy import load_file
 
 from moreact_core.errors import MoReactError
+from moreact_core.features.channels import CHANNELS, HEIGHT, POSITION, SHIFT
 from moreact_core.generate.diffusion import ddim, guide, shifted_steps
-from moreact_core.generate.features import CHANNELS, HEIGHT, PLACE, SHIFT
 from moreact_core.generate.folder import Sampling
 from moreact_core.motion.skeleton import Array
 
@@ -33,7 +33,7 @@ class StageRunner:
         if stage == "trajectory":
             steps, self.temperature, self.eta = how.trajectory_steps, how.trajectory_temperature, how.trajectory_eta
             self.guidance = np.full(self.channels, how.trajectory_guidance, np.float32)
-            self.guidance[PLACE] = 1  # guidance would exaggerate nearness, and crowd the actor
+            self.guidance[POSITION] = 1  # guidance would exaggerate nearness, and crowd the actor
             self.guidance[HEIGHT] = how.height_guidance or how.trajectory_guidance
             self.candidates = how.trajectory_candidates
         else:

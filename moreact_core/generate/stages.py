@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from moreact_core.generate import features as ft
-from moreact_core.generate.known import Known
-from moreact_core.generate.moments import reminded
+from moreact_core.features import channels as ft
+from moreact_core.generate.conditioning import Conditioning
 from moreact_core.generate.runtime import StageRunner
+from moreact_core.generate.timing import add_skipped_peaks
 from moreact_core.generate.windows import prompts, trajectory_inputs, windows
 from moreact_core.motion import rotations as rot
 from moreact_core.motion.curves import ease, envelope, fit, smooth
@@ -17,7 +17,7 @@ from moreact_core.motion.skeleton import Array
 
 _INPAINT_SPREAD = 3.0  # frames
 _FASTEST_TURN = 0.45  # radians a frame, as in a salsa spin
-_TRUST_IN_PLACE = 0.03  # against the pace: places correct the drift of summed paces over about this root of frames
+_TRUST_IN_POSITION = 0.03  # against the pace: places correct the drift of summed paces over about this root of frames
 
 
 def _inpainter(values: Array, mask: Array) -> Callable[[Array], Array]:
@@ -31,10 +31,10 @@ def _inpainter(values: Array, mask: Array) -> Callable[[Array], Array]:
 
 
 def _trajectory_pass(
-    runner: StageRunner, actor: ft.Actor, known: Known, due: Array, seed: int, tick: Callable[[], None]
-) -> tuple[ft.Track, Array]:
-    track = replace(known.track, **{name: array.copy() for name, array in vars(known.track).items()})
-    known = replace(known, track=track, timing=known.timing.copy())
+    runner: StageRunner, actor: ft.Actor, known: Conditioning, due: Array, seed: int, tick: Callable[[], None]
+) -> tuple[ft.Trajectory, Array]:
+    trajectory = replace(known.trajectory, **{name: array.copy() for name, array in vars(known.trajectory).items()})
+    known = replace(known, trajectory=trajectory, timing=known.timing.copy())
     for number, (window, history) in enumerate(windows(len(due), "trajectory")):
         groups = known.trajectory_groups[window].copy()
         groups[:history, : ft.KNOWN_HANDS.start] = True
@@ -42,12 +42,15 @@ def _trajectory_pass(
         inpaint = _inpainter(values, groups[:, ft.TRAJECTORY_GROUPS[: ft.TRAJECTORY]])
         made = runner.sample(context, *prompts(known, window), inpaint, np.random.default_rng([seed, 0, number]))
         # What was asked for stays in place for the next window, since inpainting has put it there.
-        track.place[window], track.pace[window], track.heading[window], track.height[window] = ft.track_from_channels(
-            made, actor[window], actor.heading[window][:1]
-        )
+        (
+            trajectory.position[window],
+            trajectory.velocity[window],
+            trajectory.heading[window],
+            trajectory.height[window],
+        ) = ft.trajectory_from_channels(made, actor[window], actor.heading[window][:1])
         known.timing[window] = made[:, ft.PEAK.start :]
         tick()
-    return track, known.timing
+    return trajectory, known.timing
 
 
 def eased_headings(headings: Array) -> Array:
@@ -59,39 +62,45 @@ def eased_headings(headings: Array) -> Array:
 
 
 def sample_trajectory(
-    runner: StageRunner, actor: ft.Actor, known: Known, due: Array, seed: int, tick: Callable[[], None]
-) -> tuple[ft.Track, Array]:
+    runner: StageRunner, actor: ft.Actor, known: Conditioning, due: Array, seed: int, tick: Callable[[], None]
+) -> tuple[ft.Trajectory, Array]:
     """The reactor's track and the curve of its peaks. `known` and `due` are as `scheduled` gives them."""
     frames = len(due)
-    track, timing = _trajectory_pass(runner, actor, known, due, seed, tick)
-    if (len(known.texts) > 1 or frames > ft.WINDOW) and (again := reminded(runner, actor, known, timing[:, :1])):
-        track, timing = _trajectory_pass(runner, actor, again, due, seed, lambda: None)
+    trajectory, timing = _trajectory_pass(runner, actor, known, due, seed, tick)
+    if (len(known.texts) > 1 or frames > ft.WINDOW) and (
+        again := add_skipped_peaks(runner, actor, known, timing[:, :1])
+    ):
+        trajectory, timing = _trajectory_pass(runner, actor, again, due, seed, lambda: None)
 
     # Far from the actor, places are coarse and the pace says more.
-    trust = _TRUST_IN_PLACE / (1 + rot.length(track.place - actor.anchor) ** 2 / 4) ** 2
-    given = known.trajectory_groups[:, ft.KNOWN_PLACE].astype(np.float32)
-    trust = trust + 10 * given * known.trajectory_groups[:, ft.KNOWN_PACE] + 0.3 * envelope(given, 1.5)
-    place = fit(track.place, trust, track.pace[:-1] / ft.FPS, np.ones(frames - 1))
-    made = ft.Track.through(smooth(place, 0.8), eased_headings(track.heading), smooth(track.height, 0.8))
+    trust = _TRUST_IN_POSITION / (1 + rot.length(trajectory.position - actor.anchor) ** 2 / 4) ** 2
+    given = known.trajectory_groups[:, ft.KNOWN_POSITION].astype(np.float32)
+    trust = trust + 10 * given * known.trajectory_groups[:, ft.KNOWN_VELOCITY] + 0.3 * envelope(given, 1.5)
+    position = fit(trajectory.position, trust, trajectory.velocity[:-1] / ft.FPS, np.ones(frames - 1))
+    made = ft.Trajectory.through(
+        smooth(position, 0.8), eased_headings(trajectory.heading), smooth(trajectory.height, 0.8)
+    )
     return made, timing[:, :1].clip(0)
 
 
 def sample_body(
     runner: StageRunner,
     actor: ft.Actor,
-    track: ft.Track,
+    trajectory: ft.Trajectory,
     peak: Array,
-    known: Known,
+    known: Conditioning,
     seed: int,
     tick: Callable[[], None],
 ) -> Array:
     """(T, BODY)."""
     channels = np.zeros((len(peak), ft.BODY), np.float32)
     if known.poses is not None:
-        channels = ft.body_channels(known.poses.rotations, known.poses.joints, track, actor)
+        channels = ft.body_channels(known.poses.rotations, known.poses.joints, trajectory, actor)
     held = np.repeat(known.trajectory_groups[:, ft.KNOWN_HANDS], 3, axis=1)
-    channels[:, ft.WRIST_REACH] = np.where(held, ft.reach_channels(known.wrists, track), channels[:, ft.WRIST_REACH])
-    context = ft.body_context(track, actor, peak)
+    channels[:, ft.WRIST_REACH] = np.where(
+        held, ft.reach_channels(known.wrists, trajectory), channels[:, ft.WRIST_REACH]
+    )
+    context = ft.body_context(trajectory, actor, peak)
     for number, (window, history) in enumerate(windows(len(peak), "body")):
         groups, values = known.body_groups[window].copy(), channels[window].copy()
         groups[:history] = True

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from moreact_core.generate import features as ft
-from moreact_core.generate.known import Known
+from moreact_core.features import channels as ft
+from moreact_core.generate.conditioning import Conditioning
 from moreact_core.motion.skeleton import Array
 
 HISTORY = 16  # frames of the last window that the next one is given
@@ -21,16 +21,18 @@ def windows(frames: int, stage: str) -> list[tuple[slice, int]]:
     return [(slice(start, end + overlap), HISTORY if start else 0) for start, end in pairwise(starts)]
 
 
-def prompts(known: Known, window: slice) -> tuple[Array, Array]:
+def prompts(known: Conditioning, window: slice) -> tuple[Array, Array]:
     used, which = np.unique(known.prompt[window], return_inverse=True)
     return known.texts[used], np.eye(len(used))[which]
 
 
-def trajectory_inputs(actor: ft.Actor, known: Known, due: Array, window: slice, groups: Array) -> tuple[Array, Array]:
+def trajectory_inputs(
+    actor: ft.Actor, known: Conditioning, due: Array, window: slice, groups: Array
+) -> tuple[Array, Array]:
     """A window's context, and its channels as far as they are known."""
     seen = actor[window]
     view = seen.heading[:1]
-    values = ft.trajectory_channels(known.track[window], seen, view, known.timing[window])
+    values = ft.trajectory_channels(known.trajectory[window], seen, view, known.timing[window])
     hands = ft.around_actor(known.wrists[window], seen, view)
     given = ft.given("trajectory", np.concatenate([values, hands], axis=1), groups)
     return np.concatenate([ft.trajectory_context(seen, view), given, due[window, None]], axis=1), values

@@ -14,16 +14,15 @@ import numpy as np
 
 from moreact_core.data.prepared import Prepared
 from moreact_core.errors import MoReactError
+from moreact_core.features.channels import CHANNELS, FPS
+from moreact_core.generate.conditioning import Clock
 from moreact_core.generate.controls import Controls, Hold, Pin, Prompt, Redo, Route, Start
-from moreact_core.generate.features import CHANNELS, FPS
-from moreact_core.generate.folder import load
-from moreact_core.generate.known import Clock
 from moreact_core.generate.model import Model
 from moreact_core.generate.windows import windows
 from moreact_core.metrics import physical, timing
 from moreact_core.metrics.cases import Case, held_out
 from moreact_core.metrics.judges import carried_out
-from moreact_core.metrics.quality import FORMAT_VERSION, Track
+from moreact_core.metrics.quality import FORMAT_VERSION, Tracker
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.kinematics import facing
@@ -194,15 +193,15 @@ def _row(control: str, readings: list[Reading]) -> dict[str, Any]:
 
 def evaluate_controls(
     data: Path,
-    model: Path | None = None,
+    model: Model,
     split: str = "test",
     limit: int | None = None,
     seed: int = 0,
     longest: float = LONGEST_TAKE,
-    track: Track = iter,
+    track: Tracker = iter,
 ) -> dict[str, Any]:
     prepared = Prepared(data)
-    trials = Trials(prepared, load(model), held_out(prepared, split), seed, longest)
+    trials = Trials(prepared, model, held_out(prepared, split), seed, longest)
     rows = []
     for title, trial, kinds in track(_CONTROLS):
         cases = [case for case in held_out(prepared, split, limit) if case.span.kind in kinds]

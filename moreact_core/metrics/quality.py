@@ -13,18 +13,18 @@ from typing import Any
 import numpy as np
 
 from moreact_core.data.prepared import Prepared
-from moreact_core.generate.folder import load
 from moreact_core.generate.model import Model
 from moreact_core.metrics import physical, timing
 from moreact_core.metrics.cases import Case, held_out
-from moreact_core.metrics.judges import JUDGES, Scene, carried_out
+from moreact_core.metrics.judges import JUDGES, Observation, carried_out
 from moreact_core.metrics.nearest import NearestClip
 from moreact_core.motion.motion import Motion
 
 FORMAT_VERSION = 1
 METHODS = REAL, NEAREST, RAW, MODEL = ("real", "nearest_clip", "no_clean_up", "model")
 VISIBLE = 0.05  # metres of mean joint distance at which two takes differ visibly
-Track = Callable[[Sequence[Any]], Iterable[Any]]
+Loader = Callable[[Path | None], Model]  # each process opens the model for itself
+Tracker = Callable[[Sequence[Any]], Iterable[Any]]
 
 
 @dataclass
@@ -64,19 +64,19 @@ def score_case(case: Case, data: Prepared, model: Model, nearest: NearestClip, s
             outcome.reworded = judge(model.react(actor, case.reworded, seed, clean_up=cleans[name]))
         if name == MODEL:
             outcome.seeds = physical.difference(reactor, model.react(actor, case.plain, seed + 1))
-    scene = Scene(actor, real, case.cued)
+    scene = Observation(actor, real, case.cued)
     scored.passes_as = [name for name, accepts in JUDGES.items() if accepts(scene)]
     scored.frozen = judge(real[np.zeros(len(real), dtype=int)])
     return scored
 
 
 @cache
-def _opened(data: Path, model: Path | None) -> tuple[Prepared, Model]:
+def _opened(data: Path, load: Loader, model: Path | None) -> tuple[Prepared, Model]:
     return Prepared(data), load(model)
 
 
-def _score_group(data: Path, model: Path | None, seed: int, cases: list[Case]) -> list[Scored]:
-    prepared, loaded = _opened(data, model)
+def _score_group(data: Path, load: Loader, model: Path | None, seed: int, cases: list[Case]) -> list[Scored]:
+    prepared, loaded = _opened(data, load, model)
     nearest = NearestClip(prepared, cases[0].span.kind, cases[0].staged)
     return [score_case(case, prepared, loaded, nearest, seed + 2 * case.pair) for case in cases]
 
@@ -132,18 +132,19 @@ def _failures(scored: list[Scored], data: Prepared) -> list[dict[str, str | None
 
 def evaluate(
     data: Path,
+    load: Loader,
     model: Path | None = None,
     split: str = "test",
     limit: int | None = None,
     jobs: int = 1,
     seed: int = 0,
-    track: Track = iter,
+    track: Tracker = iter,
 ) -> dict[str, Any]:
     _opened.cache_clear()  # the folders may have changed since an earlier call
-    prepared = _opened(data, model)[0]
+    prepared = _opened(data, load, model)[0]
     cases = held_out(prepared, split, limit)
     groups = [list(group) for _, group in groupby(cases, lambda case: (case.span.kind, case.staged))]
-    work = partial(_score_group, data, model, seed)
+    work = partial(_score_group, data, load, model, seed)
     if jobs == 1:
         done = [work(group) for group in track(groups)]
     else:

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from moreact_core.generate.features import BODY_PEAK
-from moreact_core.generate.text import TEXT_WIDTH
+from moreact_core.features.channels import BODY_PEAK
 from moreact_core.models.blocks import Attention, FeedForward, Rotary, TimestepEmbedding, rotary, zeroed
+from moreact_core.text.encoder import TEXT_WIDTH
 
 _BRANCH = 0.25  # Muon grows the blocks' outputs quickly, and unscaled they drown the input
 _ROTARY_BASE = 300  # a window has at most 80 tokens

@@ -77,7 +77,7 @@ class Motion:
 
     def save(self, path: str | Path, *others: Motion) -> None:
         """Write .bvh or SMPL-style .npz, or a .gif or .mp4 preview that also shows `others`, the actor first."""
-        from moreact_core.motion.saving import save
+        from moreact_core.files.saving import save
 
         save(self, path, others)
 

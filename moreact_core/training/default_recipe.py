@@ -9,14 +9,14 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from moreact_core.data.prepared import Prepared
-from moreact_core.generate import features as ft
+from moreact_core.features import channels as ft
 from moreact_core.generate.diffusion import NOISE, SIGNAL, shifted_steps
 from moreact_core.generate.folder import Sampling
-from moreact_core.models import losses
 from moreact_core.models.default import Network, Shape
-from moreact_core.models.default_files import read_network, write_stage
+from moreact_core.models.masking import masked_mean, moving, velocities
 from moreact_core.motion import skeleton as sk
 from moreact_core.training.default_windows import SHORTEST, TEXTS, Windows, WindowSource
+from moreact_core.training.model_folder import read_network, write_stage
 from moreact_core.training.recipe import Batch, Stage
 from moreact_core.training.rehearsal import Rehearsal, kept_prompts
 
@@ -141,7 +141,7 @@ class DefaultStage(Stage):
         dice, (kept, pinned, held) = batch["other"][:, None], _given_frames(batch["given"], w)
         angle = torch.where(dice[..., 2] < 0.3, 3 * batch["jitter"][..., 3], 0.1 * batch["jitter"][..., 3])
         view = ft.turned(w.actor.heading[:, :1], torch.stack([angle.sin(), angle.cos()], dim=-1))
-        clean = ft.trajectory_channels(w.track, w.actor, view, w.timing)
+        clean = ft.trajectory_channels(w.trajectory, w.actor, view, w.timing)
         wrists, gaps = w.body[..., :6].unflatten(-1, (2, 3)), w.body[..., 6:]
         first = torch.arange(kept.shape[1], device=kept.device) == 0
         start, route = first & ((dice[..., 3] < 0.12) | w.given[:, :1]), (dice[..., 4] < 0.1) | w.given[:, 1:]
@@ -159,11 +159,13 @@ class DefaultStage(Stage):
         posed = (kept | pinned)[..., None]
         known = torch.cat([posed, posed | held], dim=-1).float()
         # A generated trajectory's height and peaks are less exact than these.
-        dip = (sk.REST_JOINTS[sk.PELVIS, 1] - w.track.height).clamp(0, _DIP)
-        height = w.track.height + 0.008 * batch["jitter"][..., 4:5] + 0.15 * dip * batch["jitter"][..., 3:4]
-        track = replace(w.track, height=height)
+        dip = (sk.REST_JOINTS[sk.PELVIS, 1] - w.trajectory.height).clamp(0, _DIP)
+        height = w.trajectory.height + 0.008 * batch["jitter"][..., 4:5] + 0.15 * dip * batch["jitter"][..., 3:4]
+        trajectory = replace(w.trajectory, height=height)
         peak = w.timing[..., :1] * (1 + 0.15 * batch["jitter"][..., 5:6])
-        return w.body, torch.cat([ft.body_context(track, w.actor, peak), ft.given(self.name, w.body, known)], dim=-1)
+        return w.body, torch.cat(
+            [ft.body_context(trajectory, w.actor, peak), ft.given(self.name, w.body, known)], dim=-1
+        )
 
     def _importance(self, clean: Tensor) -> Tensor:
         if self.name != "body":
@@ -192,8 +194,8 @@ class DefaultStage(Stage):
             error = (predicted - clean) * self._importance(clean)
             # Errors at low noise are small, but they are the ones left in the result.
             emphasis = 1.3 / (self.noise[step].square() + 0.3)
-            changes = losses.masked_mean(losses.velocities(error).square(), losses.moving(w.mask))
-            squares = losses.masked_mean(error.square(), w.mask)
+            changes = masked_mean(velocities(error).square(), moving(w.mask))
+            squares = masked_mean(error.square(), w.mask)
             return emphasis * squares, emphasis * changes
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:

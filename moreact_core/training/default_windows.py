@@ -12,7 +12,7 @@ from torch.nn import functional as F
 from moreact_core.data.encode_text import TEXT_FILE
 from moreact_core.data.prepared import SPLITS, Prepared
 from moreact_core.errors import MoReactError
-from moreact_core.generate import features as ft
+from moreact_core.features import channels as ft
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.kinematics import forward
@@ -29,8 +29,8 @@ class Windows:
     """Every tensor starts (B, T), or (B, TEXTS) for the texts."""
 
     actor: ft.Actor
-    track: ft.Track
-    timing: Tensor  # PEAK and AWAITED
+    trajectory: ft.Trajectory
+    timing: Tensor  # PEAK and awaited
     body: Tensor
     mask: Tensor
     history: Tensor  # frames that an earlier window or a kept take has settled
@@ -56,15 +56,17 @@ class WindowSource:
         cuts = np.unique([*np.searchsorted(data.starts, np.arange(0, data.starts[-1], _CHUNK)), len(data.entries)])
         parts = [self._features(data, first, last, whole_body) for first, last in pairwise(cuts)]
         self.actor: ft.Actor
-        self.track: ft.Track
+        self.trajectory: ft.Trajectory
         self.body: Tensor
-        self.actor, self.track, self.body = (_joined(list(column)) for column in zip(*parts, strict=True))
+        self.actor, self.trajectory, self.body = (_joined(list(column)) for column in zip(*parts, strict=True))
         self._read_spans(data)
 
     def _tensor(self, values: sk.Array) -> Tensor:
         return torch.tensor(np.asarray(values), device=self.device)
 
-    def _features(self, data: Prepared, first: int, last: int, whole_body: bool) -> tuple[ft.Actor, ft.Track, Tensor]:
+    def _features(
+        self, data: Prepared, first: int, last: int, whole_body: bool
+    ) -> tuple[ft.Actor, ft.Trajectory, Tensor]:
         frames, lengths = slice(data.starts[first], data.starts[last]), self.lengths[first:last]
         rotations = rot.from_quaternion(self._tensor(data.packed.quaternions[frames]).float())
         # The networks see a reactor of size 1 on the rest skeleton.
@@ -75,10 +77,14 @@ class WindowSource:
         joints = forward(rotations, roots, offsets.repeat_interleave(lengths, 0))[0]
         starts = (self.starts[first:last] - self.starts[first]).repeat_interleave(lengths)
         bounds = starts, starts + lengths.repeat_interleave(lengths) - 1
-        actor, track = ft.Actor.of(joints[:, 0], bounds), ft.Track.of(joints[:, 1], bounds)
+        actor, trajectory = ft.Actor.of(joints[:, 0], bounds), ft.Trajectory.of(joints[:, 1], bounds)
         if whole_body:
-            return actor, track, ft.body_channels(rotations[:, 1], joints[:, 1], track, actor, bounds)
-        return actor, track, torch.cat([joints[:, 1, sk.WRISTS].flatten(1), ft.wrist_gaps(joints[:, 1], actor)], dim=1)
+            return actor, trajectory, ft.body_channels(rotations[:, 1], joints[:, 1], trajectory, actor, bounds)
+        return (
+            actor,
+            trajectory,
+            torch.cat([joints[:, 1, sk.WRISTS].flatten(1), ft.wrist_gaps(joints[:, 1], actor)], dim=1),
+        )
 
     def _read_spans(self, data: Prepared) -> None:
         rows = {text: row for row, text in enumerate(data.texts)}
@@ -166,7 +172,7 @@ class WindowSource:
         due = (spans * peaked.maximum(listed[..., 3])[:, None]).sum(-1, keepdim=True)
         return Windows(
             self.actor[index],
-            self.track[index],
+            self.trajectory[index],
             timing,
             self.body[index],
             mask,

@@ -16,11 +16,11 @@ Batch = dict[str, Tensor]
 
 RECIPES = {
     "default": "moreact_core.training.default_recipe",
-    "paper": "moreact_core.training.paper_recipe",
-    "mdm": "moreact_core.training.mdm_recipe",
-    "intergen": "moreact_core.training.intergen_recipe",
-    "interclip": "moreact_core.training.interclip_recipe",
-    "stgcn": "moreact_core.training.stgcn_recipe",
+    "paper": "moreact_core.paper.recipes.paper",
+    "mdm": "moreact_core.paper.recipes.mdm",
+    "intergen": "moreact_core.paper.recipes.intergen",
+    "interclip": "moreact_core.paper.recipes.interclip",
+    "stgcn": "moreact_core.paper.recipes.stgcn",
 }
 
 

@@ -11,18 +11,18 @@ from torch.nn import functional as F
 
 from moreact_core.data.encode_text import TEXT_FILE
 from moreact_core.data.prepared import Prepared
-from moreact_core.generate import features as ft
+from moreact_core.features import channels as ft
+from moreact_core.generate.conditioning import Clock, conditioning_for
 from moreact_core.generate.controls import Controls
 from moreact_core.generate.default import DefaultModel
 from moreact_core.generate.folder import PROMPT_INDEX, read_config
-from moreact_core.generate.known import Clock, known_values
-from moreact_core.generate.prompts import centres, read_index
 from moreact_core.generate.stages import sample_trajectory
 from moreact_core.generate.windows import prompts, trajectory_inputs
 from moreact_core.models.default import Network
-from moreact_core.motion import examples
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array
+from moreact_core.rigs import examples
+from moreact_core.text.prompt_index import centres, read_index
 
 _FRAMES = 96
 _RETAUGHT = 0.6  # the cosine to the index at which a new caption names a learned kind, which is then free to change
@@ -49,12 +49,12 @@ def _actor(data: Prepared, rng: np.random.Generator) -> Motion:
 def _take(model: DefaultModel, stage: str, actor: Motion, text: Array, seed: int) -> tuple[Array, Array, Array]:
     """The context, the prompt and the channels of one sample."""
     seen, due, whole = ft.Actor.of(actor.joints), np.ones(_FRAMES), slice(None)
-    known = known_values(actor, Controls(), text[None], Clock.of(actor, Controls()), 1)
+    known = conditioning_for(actor, Controls(), text[None], Clock.of(actor, Controls()), 1)
     if stage == "trajectory":
         context = trajectory_inputs(seen, known, due, whole, known.trajectory_groups)[0]
     else:
-        track, peak = sample_trajectory(model.trajectory, seen, known, due, seed, lambda: None)
-        context = np.pad(ft.body_context(track, seen, peak), [(0, 0), (0, ft.CONTEXT[stage] - ft.BODY_CONTEXT)])
+        trajectory, peak = sample_trajectory(model.trajectory, seen, known, due, seed, lambda: None)
+        context = np.pad(ft.body_context(trajectory, seen, peak), [(0, 0), (0, ft.CONTEXT[stage] - ft.BODY_CONTEXT)])
     made = getattr(model, stage).sample(context, *prompts(known, whole), lambda x: x, np.random.default_rng(seed))
     return context, known.texts, made
 

@@ -8,8 +8,8 @@ from rich.console import Console
 from rich.progress import Progress
 from torch.utils.tensorboard import SummaryWriter
 
+from moreact_core.files.preview import contact_sheet
 from moreact_core.motion.motion import Motion
-from moreact_core.motion.preview import contact_sheet
 
 
 class Report:

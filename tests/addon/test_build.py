@@ -6,8 +6,8 @@ import pytest
 
 from moreact_core import MoReactError, wire
 from moreact_core.cli import build_addon_zip as zips
-from moreact_core.motion.ground import Z_UP_AXES
 from moreact_core.motion.skeleton import REST_JOINTS
+from moreact_core.rigs.ground import Z_UP_AXES
 
 
 def test_every_platform_and_python_that_blender_has():
@@ -31,7 +31,7 @@ def test_the_core_wheels_version_follows_its_content(tmp_path, monkeypatch):
 def test_a_failed_download_leaves_no_zip(tmp_path, monkeypatch):
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     with pytest.raises(MoReactError, match="pip could not fetch"):
-        zips.build(zips.Target("windows-x64", "3.11"), tmp_path)
+        zips.build(zips.Platform("windows-x64", "3.11"), tmp_path)
     assert not list(tmp_path.iterdir())
 
 

@@ -11,9 +11,9 @@ from typer.testing import CliRunner
 
 from moreact_core import read_motion
 from moreact_core.cli.main import app
-from moreact_core.models import clip_text
 from moreact_core.motion import rotations as rot
 from moreact_core.motion.skeleton import rest_joints
+from moreact_core.paper.networks import clip_text
 
 TO_Z_UP = np.array([(1, 0, 0), (0, 0, -1), (0, 1, 0)], dtype=np.float32)
 PAIRS = 12

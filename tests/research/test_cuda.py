@@ -7,10 +7,10 @@ import pytest
 import torch
 
 from moreact_core.data.prepared import SPLITS, Entry, Span, pack, write_pairs
-from moreact_core.metrics.evaluators import Protocol
-from moreact_core.metrics.protocol import evaluate
-from moreact_core.models.research_model import load_research_model
-from moreact_core.motion.examples import handshake, punches, wave
+from moreact_core.paper.evaluators.evaluators import Protocol
+from moreact_core.paper.evaluators.protocol import evaluate
+from moreact_core.paper.model import load_research_model
+from moreact_core.rigs.examples import handshake, punches, wave
 from moreact_core.training.config import load_config
 from moreact_core.training.trainer import train
 

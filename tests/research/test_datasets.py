@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from moreact_core import MoReactError, read_motion
-from moreact_core.data.datasets.lists import mirrored_caption
 from moreact_core.data.prepared import Prepared
-from moreact_core.motion.dataset_files import humanml3d_joints
-from moreact_core.motion.pickles import read_pickle
+from moreact_core.files.dataset_files import humanml3d_joints
+from moreact_core.files.pickles import read_pickle
 from moreact_core.motion.skeleton import LIMB_JOINTS
+from moreact_core.paper.datasets.lists import mirrored_caption
 
 
 def assert_same_pair(found, true, metres=0.002):

@@ -12,14 +12,14 @@ from pytest import approx
 from moreact_core import MoReactError
 from moreact_core.data.prepared import Prepared
 from moreact_core.generate.folder import SHIPPED
-from moreact_core.metrics import distribution, interclip, stgcn
-from moreact_core.metrics.evaluators import Protocol
-from moreact_core.metrics.protocol import evaluate
-from moreact_core.metrics.score_tables import as_markdown
-from moreact_core.models.intergen_frame import InterGenFrame
-from moreact_core.models.pairs import Pairs
-from moreact_core.models.research_model import load_research_model
-from moreact_core.motion.examples import punches
+from moreact_core.paper.baselines.intergen_frame import InterGenFrame
+from moreact_core.paper.evaluators import distribution, interclip, stgcn
+from moreact_core.paper.evaluators.evaluators import Protocol
+from moreact_core.paper.evaluators.protocol import evaluate
+from moreact_core.paper.model import load_research_model
+from moreact_core.paper.networks.pairs import Pairs
+from moreact_core.paper.tables.score_tables import as_markdown
+from moreact_core.rigs.examples import punches
 from moreact_core.training.config import load_config
 
 ROOT = Path(__file__).parents[2]

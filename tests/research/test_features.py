@@ -5,16 +5,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from moreact_core.data.prepared import Prepared
-from moreact_core.data.windows import Windows
-from moreact_core.models.intergen_frame import InterGenFrame
-from moreact_core.models.pairs import Pairs
-from moreact_core.motion import features, intergen_layout
+from moreact_core.features import humanml3d as features
+from moreact_core.features import intergen_layout
+from moreact_core.features.humanml3d import Origin
+from moreact_core.files.dataset_files import humanml3d_joints
 from moreact_core.motion import rotations as rot
-from moreact_core.motion.dataset_files import humanml3d_joints
-from moreact_core.motion.examples import punches
-from moreact_core.motion.features import Origin
 from moreact_core.motion.kinematics import facing
 from moreact_core.motion.motion import Motion
+from moreact_core.paper.baselines.intergen_frame import InterGenFrame
+from moreact_core.paper.datasets.batches import PairBatches
+from moreact_core.paper.networks.pairs import Pairs
+from moreact_core.rigs.examples import punches
 
 CPU = torch.device("cpu")
 seeded = settings(derandomize=True, max_examples=15, deadline=None)
@@ -64,7 +65,7 @@ def test_the_local_part_is_laid_out_as_in_humanml3d(shared_data):
 
 def test_a_padded_window_has_the_features_of_the_clip_alone(prepared):
     data = Prepared(prepared)
-    windows = Windows(data, "test", 70, False, CPU)
+    windows = PairBatches(data, "test", 70, False, CPU)
     windows.swaps = False
     pairs = windows.cut(torch.tensor([2])).pairs
     actor, reactor = data.pair(data.split("test")[2])
@@ -75,7 +76,7 @@ def test_a_padded_window_has_the_features_of_the_clip_alone(prepared):
 
 def test_pairs_without_roles_come_in_both_orders(prepared):
     torch.manual_seed(0)
-    cut = Windows(Prepared(prepared), "test", 70, False, CPU).cut(torch.zeros(20, dtype=torch.long))
+    cut = PairBatches(Prepared(prepared), "test", 70, False, CPU).cut(torch.zeros(20, dtype=torch.long))
     assert len(cut.pairs.joints[:, 0, 0, 20, 1].round(decimals=4).unique()) == 2
 
 

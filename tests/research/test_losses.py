@@ -7,10 +7,11 @@ import torch
 from pytest import approx
 
 from moreact_core.data.prepared import Prepared
-from moreact_core.models import baseline_losses, losses
 from moreact_core.motion.skeleton import REST_JOINTS
+from moreact_core.paper.baselines import losses as baseline_losses
+from moreact_core.paper.networks import losses
+from moreact_core.paper.recipes.paper import PaperStage
 from moreact_core.training.config import load_config
-from moreact_core.training.paper_recipe import PaperStage
 
 
 def along_x(*frames):

@@ -9,11 +9,12 @@ import torch
 from moreact_core import MoReactError
 from moreact_core.generate.controls import Controls, Start
 from moreact_core.generate.diffusion import NOISE, SIGNAL
-from moreact_core.models import intergen, mdm, paper
-from moreact_core.models.pairs import Pairs, Text
-from moreact_core.models.paper_sampler import PlainSampler, Sampler
-from moreact_core.models.research_model import load_research_model
-from moreact_core.motion.examples import handshake, punches
+from moreact_core.paper.baselines import intergen, mdm
+from moreact_core.paper.model import load_research_model
+from moreact_core.paper.networks import moreact as paper
+from moreact_core.paper.networks.pairs import Pairs, Text
+from moreact_core.paper.networks.sampler import PlainSampler, Sampler
+from moreact_core.rigs.examples import handshake, punches
 from moreact_core.training.config import load_config
 
 SMALL = {"width": 32, "blocks": 2, "heads": 2, "hidden": 32, "sampling_steps": 10}

@@ -10,9 +10,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from moreact_core import MoReactError
 from moreact_core.data.prepared import Prepared
+from moreact_core.paper.recipes.paper import PaperStage
 from moreact_core.training.config import Fit, load_config
 from moreact_core.training.muon import Muon
-from moreact_core.training.paper_recipe import PaperStage
 from moreact_core.training.run_folder import StageFolder
 from moreact_core.training.trainer import train
 from moreact_core.training.update import Update, rate_factor

@@ -10,11 +10,11 @@ from functools import cached_property
 import numpy as np
 
 from moreact_core.errors import MoReactError
-from moreact_core.motion.from_rig import to_motion
-from moreact_core.motion.humanoid import map_humanoid
 from moreact_core.motion.motion import Motion, Space
-from moreact_core.motion.rig import Z_UP, BoneMap, Rig, from_matrices
 from moreact_core.motion.skeleton import Array
+from moreact_core.rigs.from_rig import to_motion
+from moreact_core.rigs.humanoid import map_humanoid
+from moreact_core.rigs.rig import Z_UP, BoneMap, Rig, from_matrices
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.kinematics import facing
 from moreact_core.motion.motion import Motion, Space
-from moreact_core.motion.rig import lineage
+from moreact_core.rigs.rig import lineage
 from moreact_core.wire import Message
 
 

@@ -6,10 +6,10 @@ from moreact_core.cli.worker.armature import Armature
 from moreact_core.cli.worker.target import Target
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
-from moreact_core.motion.ground import Z_UP_AXES
 from moreact_core.motion.kinematics import facing
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array
+from moreact_core.rigs.ground import Z_UP_AXES
 from moreact_core.wire import OBJECT
 
 BONES = [OBJECT, "root", *sk.JOINT_NAMES]

@@ -7,8 +7,8 @@ import numpy as np
 from moreact_core.cli.worker.armature import Armature
 from moreact_core.motion import rotations as rot
 from moreact_core.motion.curves import ease
-from moreact_core.motion.rig import Rig
 from moreact_core.motion.skeleton import Array
+from moreact_core.rigs.rig import Rig
 from moreact_core.wire import Message
 
 _FADE = 0.4  # seconds on each side of a pin

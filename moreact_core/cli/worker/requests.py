@@ -14,8 +14,8 @@ from moreact_core.generate.controls import Controls
 from moreact_core.generate.model import Model, Progress
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.motion import Motion
-from moreact_core.motion.rig import BoneMap, Rig
-from moreact_core.motion.to_rig import rig_size, to_rig
+from moreact_core.rigs.rig import BoneMap, Rig
+from moreact_core.rigs.to_rig import rig_size, to_rig
 from moreact_core.wire import Message
 
 _COMPANY = (0.5, 2.0)  # the reactor's height over the actor's, beyond which they are surely in different units

@@ -13,8 +13,8 @@ import numpy as np
 from moreact_core.cli.worker.armature import Armature
 from moreact_core.motion import rotations as rot
 from moreact_core.motion.motion import Motion
-from moreact_core.motion.rig import Rig, from_matrices, lineage
 from moreact_core.motion.skeleton import Array
+from moreact_core.rigs.rig import Rig, from_matrices, lineage
 from moreact_core.wire import OBJECT, Message
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from moreact_core.data.captions.expand import expand
-from moreact_core.generate.text import normalise
+from moreact_core.text.encoder import normalise
 
 _FOLDER = Path(__file__).parent
 HELD_OUT = ("val", "test")

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from moreact_core.data.staging.director import Director, Scene
 from moreact_core.data.staging.events import Event
 from moreact_core.data.staging.floor import Unusable, carry, direction, flat, solid, stance, track, turn
+from moreact_core.data.staging.pose_layer import PoseLayer
 from moreact_core.data.staging.poses import guard, recoil, shove, stagger, throw_punch
-from moreact_core.data.staging.puppet import Puppet
+from moreact_core.data.staging.scene_builder import Scene, SceneBuilder
 from moreact_core.data.staging.splice import chain, retimed
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import pulse, smooth
@@ -29,7 +29,7 @@ class Attack:
         return Scene(self.actor, reactor, label, tuple(sorted(peaks)), cued=bool(self.events))
 
 
-def attack(d: Director, tail: int, **odds: float) -> Attack:
+def attack(d: SceneBuilder, tail: int, **odds: float) -> Attack:
     """`odds` changes how often each sort of blow comes up."""
     sort = d.pick(_BLOWS | odds)
     if sort == "none":
@@ -38,22 +38,22 @@ def attack(d: Director, tail: int, **odds: float) -> Attack:
     frame = d.lead()
     if sort not in ("authored", "shove"):
         return Attack(*d.around(sort, frame, tail), frame)
-    puppet, side = Puppet(d.arriving(frame + tail, frame - 4, walks=0.2)), d.side(0.65)
+    layer, side = PoseLayer(d.arriving(frame + tail, frame - 4, walks=0.2)), d.side(0.65)
     if sort == "shove":
-        shove(d, puppet, frame)
-        return Attack(puppet.done(), [Event(frame, sk.WRISTS[side])], frame)
+        shove(d, layer, frame)
+        return Attack(layer.done(), [Event(frame, sk.WRISTS[side])], frame)
     if d.chance(0.6):
-        guard(d, puppet, pulse(puppet.frames, frame - d.frames(0.4, 6), frame + d.frames(0.6, 6), 8, 10))
+        guard(d, layer, pulse(layer.frames, frame - d.frames(0.4, 6), frame + d.frames(0.6, 6), 8, 10))
     events = [Event(frame, sk.WRISTS[side])]
     if d.chance(0.25):
         events.append(Event(frame + d.frames(0.9, 2.0), sk.WRISTS[d.side()]))
-    events = [event for event in events if event.frame < puppet.frames - 4]
+    events = [event for event in events if event.frame < layer.frames - 4]
     for event in events:
-        throw_punch(d, puppet, event.side, event.frame, lunge=event is events[0] and d.chance(0.5))
-    return Attack(puppet.done(), events, frame)
+        throw_punch(d, layer, event.side, event.frame, lunge=event is events[0] and d.chance(0.5))
+    return Attack(layer.done(), events, frame)
 
 
-def in_range(d: Director, blow: Attack, gap: float, apart: int = 15) -> tuple[Puppet, list[Event]]:
+def in_range(d: SceneBuilder, blow: Attack, gap: float, apart: int = 15) -> tuple[PoseLayer, list[Event]]:
     """A reactor `gap` metres beyond where the blows land, and those that come its way, over `apart` frames apart."""
     actor = blow.actor
     if not blow.events:
@@ -92,7 +92,7 @@ def in_range(d: Director, blow: Attack, gap: float, apart: int = 15) -> tuple[Pu
     return d.attentive(base, actor), answered
 
 
-def _target(d: Director, tail: int) -> Attack:
+def _target(d: SceneBuilder, tail: int) -> Attack:
     """Someone to hit: who has just attacked, who reels at the right moment, or who is busy."""
     sort = d.pick({"attacks": 5, "reels": 2, "busy": 3})
     if sort == "attacks":
@@ -102,14 +102,14 @@ def _target(d: Director, tail: int) -> Attack:
     frame = d.soon() + 8 if sort == "busy" else d.lead() + 8
     if sort == "busy":
         return Attack(d.bystander(frame + tail, calm=d.chance(0.7), peaceful=True), [], frame)
-    puppet = Puppet(d.standing(frame + tail))
-    recoil(d, puppet, frame, high=d.chance(0.6), side=d.side())
-    return Attack(puppet.done(), [Event(frame, sk.WRISTS[0])], frame)
+    layer = PoseLayer(d.standing(frame + tail))
+    recoil(d, layer, frame, high=d.chance(0.6), side=d.side())
+    return Attack(layer.done(), [Event(frame, sk.WRISTS[0])], frame)
 
 
-def _strike(d: Director, pool: str, kind: str) -> Scene:
+def _strike(d: SceneBuilder, pool: str, kind: str) -> Scene:
     """A captured blow, placed to land on the actor."""
-    blow, (clip, events) = _target(d, d.frames(1.2, 3)), d.pick(d.stock.events[pool])
+    blow, (clip, events) = _target(d, d.frames(1.2, 3)), d.pick(d.reactors.events[pool])
     actor, frame, event, speed = blow.actor, blow.frame, d.pick(events), d.between(0.95, 1.2)
     before, after = (13, 17) if kind == "kick" else (8, 9)
     if event.frame < before or sum(-before < other.frame - event.frame < after for other in events) > 1:
@@ -128,29 +128,29 @@ def _strike(d: Director, pool: str, kind: str) -> Scene:
     part = carry(part, (hit.tip(part), hit.aim(part)), (flat(aimed_at) + away * short, -away))
     base = d.on_mark(actor, stance(part, 0), frame - hit.frame - 1, walks=0.2)[: frame - hit.frame]
     reactor = d.then_watching(chain(base, part, width=(7, 3), anchor=0 if d.start else 1), actor)
-    puppet = d.attentive(reactor, actor)
+    layer = d.attentive(reactor, actor)
     if d.chance(0.6):
         guard(
             d,
-            puppet,
+            layer,
             pulse(len(actor), frame - d.frames(0.5, 4), frame + d.frames(0.6, 3), 8, 10)
             * (1 - pulse(len(actor), frame - 4, frame + 4, 4, 5)),
         )
     if kind == "punch":
         fist = aimed_at + solid(away * 0.19, d.between(-0.2, 0.03))
-        puppet.hand(hit.side, fist, pulse(len(actor), frame, frame, 3.5, 4.5), elbow=(1, -0.8, 0), roll=0.8)
-    return blow.scene(puppet.done(), f"{kind}+{SIDES[hit.side]}", [frame])
+        layer.hand(hit.side, fist, pulse(len(actor), frame, frame, 3.5, 4.5), elbow=(1, -0.8, 0), roll=0.8)
+    return blow.scene(layer.done(), f"{kind}+{SIDES[hit.side]}", [frame])
 
 
-def punch(d: Director) -> Scene:
+def punch(d: SceneBuilder) -> Scene:
     return _strike(d, d.pick(["boxing", "boxing", "punches"]), "punch")
 
 
-def kick(d: Director) -> Scene:
+def kick(d: SceneBuilder) -> Scene:
     return _strike(d, "kicks", "kick")
 
 
-def push(d: Director) -> Scene:
+def push(d: SceneBuilder) -> Scene:
     cued = d.chance(0.45)
     frame = (d.lead() if cued else d.soon()) + 6
     frames = frame + d.frames(1.5, 3)
@@ -158,9 +158,9 @@ def push(d: Director) -> Scene:
     place, heading = stance(actor, frame)
     away = heading * turn(d.spread(0.2))
     if cued:
-        victim = Puppet(actor)
+        victim = PoseLayer(actor)
         stagger(d, victim, frame, -away)
         actor = victim.done()
-    puppet = d.attentive(d.on_mark(actor, (place + away * d.between(0.82, 0.92), -away), frame - 5, 0.35), actor)
-    shove(d, puppet, frame, actor.joints[frame, sk.SHOULDERS].mean(0) + solid(away * 0.13, -0.08))
-    return Scene(actor, puppet.done(), "push", (frame,), cued)
+    layer = d.attentive(d.on_mark(actor, (place + away * d.between(0.82, 0.92), -away), frame - 5, 0.35), actor)
+    shove(d, layer, frame, actor.joints[frame, sk.SHOULDERS].mean(0) + solid(away * 0.13, -0.08))
+    return Scene(actor, layer.done(), "push", (frame,), cued)

@@ -2,52 +2,52 @@
 
 import numpy as np
 
-from moreact_core.data.staging.director import Director, Scene
 from moreact_core.data.staging.floor import Unusable, direction, flat, stance, turn
-from moreact_core.data.staging.puppet import Puppet, jolt, sign
+from moreact_core.data.staging.pose_layer import PoseLayer, jolt, sign
+from moreact_core.data.staging.scene_builder import Scene, SceneBuilder
 from moreact_core.data.staging.splice import chain
-from moreact_core.generate.features import FPS
+from moreact_core.features.channels import FPS
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import pulse
 from moreact_core.motion.motion import Motion
 
 
-def watch(d: Director) -> Scene:
+def watch(d: SceneBuilder) -> Scene:
     actor = d.bystander(d.frames(3, 11))
     return Scene(actor, d.watching(actor, 1.3, 3).done(), "watch", cued=False)
 
 
-def _express(d: Director, kind: str, partner: str) -> tuple[Motion, Puppet, bool]:
+def _express(d: SceneBuilder, kind: str, partner: str) -> tuple[Motion, PoseLayer, bool]:
     frames, cued = d.frames(3, 9), d.chance(0.45)
     actor = d.actor(d.excerpt(partner, frames)) if cued else d.bystander(frames)
     p = d.watching(actor, 0.95, 1.7)
     p.overlay(
-        d.lively(kind, frames, 3, d.stock), 0, pulse(frames, d.frames(-1, 0.8) if not d.start else 8, frames, 9, 1)
+        d.lively(kind, frames, 3, d.reactors), 0, pulse(frames, d.frames(-1, 0.8) if not d.start else 8, frames, 9, 1)
     )
     return actor, p, cued
 
 
-def talk(d: Director) -> Scene:
+def talk(d: SceneBuilder) -> Scene:
     actor, p, cued = _express(d, "talk", "talk")
     p.look(actor.joints[:, sk.HEAD], np.full(p.frames, 0.7))
     return Scene(actor, p.done(), "talk", (), cued)
 
 
-def argue(d: Director) -> Scene:
+def argue(d: SceneBuilder) -> Scene:
     actor, p, cued = _express(d, "argue", "argue")
     p.bend((0.1, 0, 0), np.ones(p.frames))
     p.look(actor.joints[:, sk.HEAD], np.full(p.frames, 0.7))
     return Scene(actor, p.done(), "argue", (), cued)
 
 
-def _heave(d: Director, p: Puppet, hertz: float, size: float) -> None:
+def _heave(d: SceneBuilder, p: PoseLayer, hertz: float, size: float) -> None:
     time = np.arange(p.frames) / FPS
     heaves = np.sin(2 * np.pi * hertz * time) * (0.6 + 0.4 * np.sin(time * d.between(1.5, 3) + d.between(0, 6)))
     p.bend((size, 0, 0), heaves, hips=0)
     p.hunch(size * 1.5, heaves)
 
 
-def laugh(d: Director) -> Scene:
+def laugh(d: SceneBuilder) -> Scene:
     actor, p, cued = _express(d, "laugh", d.pick(["talk", "laugh"]))
     rock = np.sin(np.arange(p.frames) / FPS * d.between(1.6, 2.6) + d.between(0, 6))
     p.bend((d.between(0.1, 0.28), 0, 0), rock + 0.2, head=(0.2, 0, 0))
@@ -57,7 +57,7 @@ def laugh(d: Director) -> Scene:
     return Scene(actor, p.done(), "laugh", (), cued)
 
 
-def cry(d: Director) -> Scene:
+def cry(d: SceneBuilder) -> Scene:
     actor, p, cued = _express(d, "cry", "talk")
     sad = pulse(p.frames, d.frames(0.3, 1.2), p.frames, 13, 1)
     p.bend((d.between(0.15, 0.3), 0, 0), sad, head=(0.35, 0, 0))
@@ -66,13 +66,13 @@ def cry(d: Director) -> Scene:
     return Scene(actor, p.done(), "cry", (), cued)
 
 
-def _inserted(d: Director, actor: Motion, base: Motion, part: Motion, key: int, frame: int) -> Motion:
+def _inserted(d: SceneBuilder, actor: Motion, base: Motion, part: Motion, key: int, frame: int) -> Motion:
     """`base` until `part` takes over, with its frame `key` falling on `frame`, then standing again."""
     skip = max(key - frame + 4, 0)
     return d.then_watching(chain(base[: frame - key + skip], part[skip:], width=(6, 4)), actor)
 
 
-def jump(d: Director) -> Scene:
+def jump(d: SceneBuilder) -> Scene:
     if cued := d.chance(0.35):
         frame = d.lead() + 12
         actor = d.around("jump", frame, d.frames(1.5, 3))[0]
@@ -80,7 +80,7 @@ def jump(d: Director) -> Scene:
     else:
         frame = d.soon() + 10
         actor = d.bystander(frame + d.frames(1.4, 4))
-    clip, events = d.pick(d.stock.events["jump"])
+    clip, events = d.pick(d.reactors.events["jump"])
     top = d.pick(events).frame
     part = clip[max(top - 18, 0) : top + 19]
     if abs(flat(part.root[-1] - part.root[0])) > 0.6:
@@ -89,7 +89,7 @@ def jump(d: Director) -> Scene:
     return Scene(actor, _inserted(d, actor, base, part, min(top, 18), frame), "jump", (frame,), cued)
 
 
-def _throw(d: Director, p: Puppet, frame: int) -> int:
+def _throw(d: SceneBuilder, p: PoseLayer, frame: int) -> int:
     side, overarm = d.side(0.8), d.chance(0.6)
     x, swing = sign(side), pulse(p.frames, frame + 1, p.frames, d.between(4.5, 7), 1)
     busy = pulse(p.frames, frame - 6, frame + 3, d.between(8, 13), 13)
@@ -104,7 +104,7 @@ def _throw(d: Director, p: Puppet, frame: int) -> int:
     return sk.WRISTS[side]
 
 
-def _catch(d: Director, p: Puppet, frame: int) -> None:
+def _catch(d: SceneBuilder, p: PoseLayer, frame: int) -> None:
     ready, give = (
         pulse(p.frames, frame - 3, frame + d.frames(0.5, 1.0), 8, 13),
         pulse(p.frames, frame + 5, p.frames, 5, 1),
@@ -123,7 +123,7 @@ def _flight(distance: float) -> int:
     return round((0.35 + 0.08 * distance) * FPS)
 
 
-def catch(d: Director) -> Scene:
+def catch(d: SceneBuilder) -> Scene:
     sort, frame, tail = d.pick({"captured": 3, "authored": 4, "none": 1.5}), d.lead() + 4, d.frames(2, 3.5)
     if sort == "none":
         frame = d.soon()
@@ -135,7 +135,7 @@ def catch(d: Director) -> Scene:
             wrist = event.joint
             aim = direction(flat(actor.joints[frame, wrist] - actor.joints[frame - 2, wrist]))
         else:
-            thrower = Puppet(d.arriving(frame + tail, frame - 8, walks=0.15))
+            thrower = PoseLayer(d.arriving(frame + tail, frame - 8, walks=0.15))
             wrist = _throw(d, thrower, frame)
             actor, aim = thrower.done(), thrower.headings[frame]
         place = stance(actor, frame)[0]
@@ -148,14 +148,14 @@ def catch(d: Director) -> Scene:
     return Scene(actor, p.done(), "catch", (frame,), sort != "none")
 
 
-def throw(d: Director) -> Scene:
+def throw(d: SceneBuilder) -> Scene:
     cued = d.chance(0.45)
     frame = (d.lead() if cued else d.soon()) + 8
     frames = frame + d.frames(1.8, 3.5)
     actor = d.standing(frames) if cued else d.bystander(frames)
     p = d.watching(actor, 2.3, 4.5)
     if cued:
-        catcher = Puppet(actor)
+        catcher = PoseLayer(actor)
         _catch(d, catcher, frame + _flight(abs(p.places[frame] - catcher.places[frame])))
         actor = catcher.done()
     _throw(d, p, frame)

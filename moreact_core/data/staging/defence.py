@@ -4,10 +4,10 @@ import numpy as np
 from scipy.ndimage import grey_closing
 
 from moreact_core.data.staging.attacks import SIDES, attack, in_range
-from moreact_core.data.staging.director import Director, Scene
 from moreact_core.data.staging.floor import direction, flat, solid, track, turn
+from moreact_core.data.staging.pose_layer import PoseLayer, jolt, sign
 from moreact_core.data.staging.poses import cover_head, guard, recoil, stagger
-from moreact_core.data.staging.puppet import Puppet, jolt, sign
+from moreact_core.data.staging.scene_builder import Scene, SceneBuilder
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import pulse, smooth
 from moreact_core.motion.skeleton import Array
@@ -16,21 +16,21 @@ _FLURRY = 9  # frames: a duck stays down if it would be up for less
 _BELLY = 1.18  # metres: a blow above this snaps the head back, and one below folds the body
 
 
-def _beats(p: Puppet, frames: list[int], hold: float, rise: float, fall: float) -> Array:
+def _beats(p: PoseLayer, frames: list[int], hold: float, rise: float, fall: float) -> Array:
     return np.max([pulse(p.frames, frame - 0.5, frame + hold, rise, fall) for frame in frames], axis=0)
 
 
-def _perhaps_on_guard(d: Director, p: Puppet, frames: list[int]) -> None:
+def _perhaps_on_guard(d: SceneBuilder, p: PoseLayer, frames: list[int]) -> None:
     if d.chance(0.55):
         guard(d, p, pulse(p.frames, min(frames) - d.frames(0.3, 5), max(frames) + d.frames(0.8, 5), 9, 12))
 
 
-def _duck(d: Director, p: Puppet, low: Array, depth: float) -> None:
+def _duck(d: SceneBuilder, p: PoseLayer, low: Array, depth: float) -> None:
     p.shift((d.spread(0.04), -depth, -0.35 * depth), low)
     p.bend((d.between(0.65, 0.95), d.spread(0.2), d.spread(0.15)), low, head=(-0.2, 0, 0), hips=0.5)
 
 
-def duck(d: Director) -> Scene:
+def duck(d: SceneBuilder) -> Scene:
     blow = attack(d, d.frames(1.0, 3), kicks=0.5, shove=0)
     p, events = in_range(d, blow, d.between(0.33, 0.52), apart=4)
     frames = [event.frame for event in events]
@@ -45,7 +45,7 @@ def duck(d: Director) -> Scene:
     return blow.scene(p.done(), "duck", frames)
 
 
-def dodge(d: Director) -> Scene:
+def dodge(d: SceneBuilder) -> Scene:
     """Mostly away from the fist that comes, and back from anything else."""
     blow = attack(d, d.frames(1.0, 3))
     p, events = in_range(d, blow, d.between(0.18, 0.35))
@@ -70,7 +70,7 @@ def dodge(d: Director) -> Scene:
     return blow.scene(p.done(), f"dodge+{ways[0]}" if len(set(ways)) == 1 else "dodge", frames)
 
 
-def block(d: Director) -> Scene:
+def block(d: SceneBuilder) -> Scene:
     blow = attack(d, d.frames(1.0, 3))
     p, events = in_range(d, blow, d.between(0.38, 0.48))
     frames, both = [event.frame for event in events], d.chance(0.45)
@@ -93,7 +93,7 @@ def block(d: Director) -> Scene:
     return blow.scene(p.done(), "block", frames)
 
 
-def hit(d: Director) -> Scene:
+def hit(d: SceneBuilder) -> Scene:
     blow = attack(d, d.frames(1.5, 3), shove=0)
     p, events = in_range(d, blow, d.between(0.17, 0.25))
     height = blow.actor.joints[events[0].frame, events[0].joint, 1] if blow.events else d.between(1.05, 1.7)
@@ -106,7 +106,7 @@ def hit(d: Director) -> Scene:
     return blow.scene(p.done(), "hit+head" if high else "hit+body", [event.frame + 1 for event in events])
 
 
-def staggers(d: Director) -> Scene:
+def staggers(d: SceneBuilder) -> Scene:
     blow = attack(d, d.frames(1.8, 3.2), shove=9, boxing=1.5, punches=1.5, authored=1, none=3)
     p, events = in_range(d, blow, d.between(0.14, 0.22))
     frame = min(event.frame for event in events)
@@ -114,7 +114,7 @@ def staggers(d: Director) -> Scene:
     return blow.scene(p.done(), "stagger", [frame + 1])
 
 
-def flinch(d: Director) -> Scene:
+def flinch(d: SceneBuilder) -> Scene:
     blow = attack(d, d.frames(1.2, 3), none=5)
     p, events = in_range(d, blow, d.between(0.5, 1.0))
     frames = [event.frame + 1 for event in events]
@@ -129,7 +129,7 @@ def flinch(d: Director) -> Scene:
     return blow.scene(p.done(), "flinch", frames)
 
 
-def cower(d: Director) -> Scene:
+def cower(d: SceneBuilder) -> Scene:
     blow = attack(d, d.frames(2, 5), none=8)
     p, events = in_range(d, blow, d.between(0.55, 0.9))
     frame, way, depth = min(event.frame for event in events) + 2, d.pick([-1, 1]), d.between(0.22, 0.48)
@@ -143,7 +143,7 @@ def cower(d: Director) -> Scene:
     return blow.scene(p.done(), "cower", [frame])
 
 
-def spar(d: Director) -> Scene:
+def spar(d: SceneBuilder) -> Scene:
     """Captured boxing that keeps its distance and slips the blows that come."""
     frames = d.frames(4, 10)
     if cued := d.chance(0.8):
@@ -155,7 +155,7 @@ def spar(d: Director) -> Scene:
     for event in events:
         aims = aims + 2 * event.aim(actor) * np.exp(-0.5 * ((np.arange(len(actor)) - event.frame) / 18) ** 2)
     goals = smooth(places + direction(aims) * d.between(1.1, 1.3), 4.0)
-    base = d.keeping_to(actor, goals, direction(places - goals), d.stock.boxer, slack=0.12, travel=9)
+    base = d.keeping_to(actor, goals, direction(places - goals), d.reactors.boxer, slack=0.12, travel=9)
     p, last = d.attentive(base, actor), -99
     for event in sorted(events, key=lambda event: event.frame):
         if event.frame - last > 12 and abs(event.tip(actor) - p.places[event.frame]) < 0.8:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.signal import find_peaks
 
 from moreact_core.data.staging.floor import direction, flat, track
-from moreact_core.generate.features import FPS
+from moreact_core.features.channels import FPS
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import runs

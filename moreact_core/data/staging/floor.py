@@ -4,7 +4,7 @@ import cmath
 
 import numpy as np
 
-from moreact_core.generate.features import FPS
+from moreact_core.features.channels import FPS
 from moreact_core.motion.kinematics import forward_direction
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array

@@ -6,32 +6,32 @@ from functools import partial
 import numpy as np
 
 from moreact_core.data.staging.attacks import SIDES
-from moreact_core.data.staging.director import Director, Scene
 from moreact_core.data.staging.floor import solid
-from moreact_core.data.staging.puppet import Puppet, sign
+from moreact_core.data.staging.pose_layer import PoseLayer, sign
+from moreact_core.data.staging.scene_builder import Scene, SceneBuilder
 from moreact_core.data.staging.splice import retimed
-from moreact_core.generate.features import FPS
+from moreact_core.features.channels import FPS
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import pulse
 from moreact_core.motion.skeleton import Array
 
 # Each takes the frame by which it is under way and the other person's chest, and may return a detail for its label.
-Gesture = Callable[[Director, Puppet, int, Array], str | None]
+Gesture = Callable[[SceneBuilder, PoseLayer, int, Array], str | None]
 
 
-def _for(d: Director, p: Puppet, frame: int, low: float, high: float, rise: float = 10) -> Array:
+def _for(d: SceneBuilder, p: PoseLayer, frame: int, low: float, high: float, rise: float = 10) -> Array:
     return pulse(p.frames, frame, frame + d.frames(low, high), rise * d.between(0.8, 1.25), rise * d.between(1, 1.5))
 
 
-def _beat(d: Director, p: Puppet, frame: int, hertz: float) -> Array:
+def _beat(d: SceneBuilder, p: PoseLayer, frame: int, hertz: float) -> Array:
     """A sine whose pace and size wander, but only a little: beats that fall at chance times are learned as none."""
     time = (np.arange(p.frames) - frame) / FPS
     drift = np.sin(time * d.between(1, 2) + d.between(0, 6))
     return np.sin(2 * np.pi * hertz * d.between(0.97, 1.03) * time + 0.25 * drift) * (1 + 0.15 * drift)
 
 
-def _wave(d: Director, p: Puppet, frame: int, other: Array) -> str:
+def _wave(d: SceneBuilder, p: PoseLayer, frame: int, other: Array) -> str:
     side = d.side(0.68)
     x, up, swing = sign(side), _for(d, p, frame, 1.0, 2.4), _beat(d, p, frame, 2.0)
     p.bend((0, 0, x * 0.07), up, head=(0, 0, -x * 0.1))
@@ -43,7 +43,7 @@ def _wave(d: Director, p: Puppet, frame: int, other: Array) -> str:
     return SIDES[side]
 
 
-def _bow(d: Director, p: Puppet, frame: int, other: Array) -> None:
+def _bow(d: SceneBuilder, p: PoseLayer, frame: int, other: Array) -> None:
     low = _for(d, p, frame + 5, 0.15, 0.7, rise=15)
     p.bend((d.between(0.65, 1.15), 0, 0), low, head=(0.3, 0, 0), hips=0.65)
     p.shift((0, -0.015, -0.1), low)
@@ -53,13 +53,13 @@ def _bow(d: Director, p: Puppet, frame: int, other: Array) -> None:
         p.hands(sk.CHEST, (0.035, -0.02, 0.2), _for(d, p, frame - 3, 1.1, 1.3), elbow=(1, -1, 0), cock=0.6)
 
 
-def _salute(d: Director, p: Puppet, frame: int, other: Array) -> None:
+def _salute(d: SceneBuilder, p: PoseLayer, frame: int, other: Array) -> None:
     up = _for(d, p, frame, 0.8, 2.0, rise=8)
     p.bend((-0.06, 0, 0), up)
     p.hand(sk.RIGHT, p.near(sk.HEAD, (-0.17, 0.03, 0.11)), up, (1, -0.1, 0.3), roll=0.6)
 
 
-def _shrug(d: Director, p: Puppet, frame: int, other: Array) -> None:
+def _shrug(d: SceneBuilder, p: PoseLayer, frame: int, other: Array) -> None:
     up = _for(d, p, frame, 0.25, 0.8, rise=8)
     p.hunch(d.between(0.3, 0.45), up)
     p.bend((-0.05, 0, 0), up, head=(0, 0, d.spread(0.2)))
@@ -68,30 +68,30 @@ def _shrug(d: Director, p: Puppet, frame: int, other: Array) -> None:
     )
 
 
-def _nod(d: Director, p: Puppet, frame: int, other: Array) -> None:
+def _nod(d: SceneBuilder, p: PoseLayer, frame: int, other: Array) -> None:
     dips = (0.5 + _beat(d, p, frame - 2, 1.6)) * _for(d, p, frame, 1.0, 2.2, rise=4)
     p.bend((0.05, 0, 0), dips, head=(d.between(0.24, 0.32), 0, 0))
 
 
-def _shake_head(d: Director, p: Puppet, frame: int, other: Array) -> None:
+def _shake_head(d: SceneBuilder, p: PoseLayer, frame: int, other: Array) -> None:
     turns = _beat(d, p, frame - 2, 1.6) * _for(d, p, frame, 1.1, 2.2, rise=4)
     p.bend((0, 0.05, 0), turns, head=(0, d.between(0.38, 0.52), 0))
 
 
-def _point(d: Director, p: Puppet, frame: int, other: Array) -> None:
+def _point(d: SceneBuilder, p: PoseLayer, frame: int, other: Array) -> None:
     side, out = d.side(0.75), _for(d, p, frame, 0.8, 2.2, rise=8)
     p.bend((0.06, -sign(side) * 0.25, 0), out, head=(0, sign(side) * 0.25, 0))
     shoulder = p.joint(sk.SHOULDERS[side])
     p.hand(side, shoulder + rot.unit(other + solid(0j, 0.2) - shoulder) * d.between(0.48, 0.56) * p.size, out, roll=0.7)
 
 
-def _clap(d: Director, p: Puppet, frame: int, other: Array) -> None:
+def _clap(d: SceneBuilder, p: PoseLayer, frame: int, other: Array) -> None:
     apart = 0.115 + 0.075 * np.clip(_beat(d, p, frame, 2.5), -1, 1)
     offset = np.stack([apart, 0 * apart + d.between(-0.08, 0.08), 0 * apart + d.between(0.26, 0.33)], axis=1)
     p.hands(sk.CHEST, offset, _for(d, p, frame, 2, 7), elbow=(0.7, -1, 0))
 
 
-def _cheer(d: Director, p: Puppet, frame: int, other: Array) -> None:
+def _cheer(d: SceneBuilder, p: PoseLayer, frame: int, other: Array) -> None:
     up, pump = _for(d, p, frame, 1.3, 4, rise=8), _beat(d, p, frame, 1.6)
     p.bend((-0.12, 0, 0), up, head=(-0.2, 0, 0))
     p.shift((0, -0.02, 0), up)  # no bounce: the body would take its beat from the trajectory's, which is too faint
@@ -99,7 +99,7 @@ def _cheer(d: Director, p: Puppet, frame: int, other: Array) -> None:
     p.hands(sk.NECK, offset, up, elbow=(1, -0.5, 0.4), roll=0.4)
 
 
-def _surrender(d: Director, p: Puppet, frame: int, other: Array) -> None:
+def _surrender(d: SceneBuilder, p: PoseLayer, frame: int, other: Array) -> None:
     up = _for(d, p, frame, 9, 9)
     if d.chance(0.4):
         p.stumble(-p.headings[frame] * d.between(0.2, 0.35), frame - 6, 8, d.side())
@@ -107,7 +107,7 @@ def _surrender(d: Director, p: Puppet, frame: int, other: Array) -> None:
     p.hands(sk.NECK, (d.between(0.3, 0.4), d.between(0.12, 0.3), 0.14), up, elbow=(0.8, -1, 0.3), roll=1.1)
 
 
-def _cross_arms(d: Director, p: Puppet, frame: int, other: Array) -> None:
+def _cross_arms(d: SceneBuilder, p: PoseLayer, frame: int, other: Array) -> None:
     folded, top = _for(d, p, frame + 3, 9, 9, rise=14), d.side()
     p.bend((-0.06, 0, 0), folded)
     for side in range(2):
@@ -115,14 +115,14 @@ def _cross_arms(d: Director, p: Puppet, frame: int, other: Array) -> None:
         p.hand(side, p.near(sk.CHEST, offset), folded, (0.6, -1, 0.5))
 
 
-def _crouch(d: Director, p: Puppet, frame: int, other: Array) -> None:
+def _crouch(d: SceneBuilder, p: PoseLayer, frame: int, other: Array) -> None:
     low = _for(d, p, frame + 5, 9, 9, rise=15)
     p.shift((0, -d.between(0.42, 0.55), -0.15), low)
     p.bend((d.between(0.55, 0.8), 0, 0), low, head=(-0.5, 0, 0), hips=0.5)
     p.hands(sk.CHEST, (0.15, -0.18, 0.33), low, roll=0.8)
 
 
-def _kneel(d: Director, p: Puppet, frame: int, other: Array) -> None:
+def _kneel(d: SceneBuilder, p: PoseLayer, frame: int, other: Array) -> None:
     side, low = d.side(), _for(d, p, frame + 12, 9, 9, rise=20)
     place = solid(p.places[frame])
     behind = place + p.outward((sign(side) * 0.1, 0.0, -0.72))[frame] - p.ankles[frame, side]
@@ -136,23 +136,23 @@ def _kneel(d: Director, p: Puppet, frame: int, other: Array) -> None:
     p.hand(1 - side, p.done().joints[:, sk.KNEES[1 - side]] + p.outward((0, 0.1, -0.06)), low, roll=1.2)
 
 
-def _captured(pool: str, d: Director, p: Puppet, frame: int, other: Array) -> str | None:
-    clip = retimed(d.stock.clip(pool, d.rng), d.between(0.8, 1.1))
+def _captured(pool: str, d: SceneBuilder, p: PoseLayer, frame: int, other: Array) -> str | None:
+    clip = retimed(d.reactors.clip(pool, d.rng), d.between(0.8, 1.1))
     lifted = clip.joints[:, sk.WRISTS, 1]
     start = frame - int(np.argmax(lifted.max(1) > lifted.max() - 0.1))
     p.overlay(clip, start, pulse(p.frames, start + 5, start + len(clip) - 8, 8, 10))
     return SIDES[int(lifted.max(0).argmax())] if pool == "wave" else None
 
 
-def _answer(kind: str, gesture: Gesture, echo: float, d: Director) -> Scene:
+def _answer(kind: str, gesture: Gesture, echo: float, d: SceneBuilder) -> Scene:
     """With the odds `echo`, the actor does the same first."""
     cued = d.chance(echo)
     frame = d.lead() + 4 if cued else d.soon()
     tail = d.frames(2.2, 5)
-    if cued and d.cast.events.get(kind) and d.chance(0.3):
+    if cued and d.actors.events.get(kind) and d.chance(0.3):
         actor = d.around(kind, frame + 5 * (kind == "bow"), tail)[0]
     elif cued:
-        first = Puppet(d.arriving(frame + tail, frame - 5, walks=0.15))
+        first = PoseLayer(d.arriving(frame + tail, frame - 5, walks=0.15))
         gesture(d, first, frame, first.joint(sk.CHEST) + first.outward((0, 0, 2)))
         actor = first.done()
     else:
@@ -160,7 +160,7 @@ def _answer(kind: str, gesture: Gesture, echo: float, d: Director) -> Scene:
     frame += d.frames(0.3, 0.5) * cued
     near = (1.5, 4.0) if kind == "wave" else (1.55, 2.5) if kind in ("bow", "point") else (1.1, 2.4)
     if kind in ("kneel", "crouch"):
-        p = d.attentive(d.placed(d.still(len(actor), d.stock), actor, 1.3, 2.4), actor)
+        p = d.attentive(d.placed(d.still(len(actor), d.reactors), actor, 1.3, 2.4), actor)
     else:
         p = d.watching(actor, *near)
     if kind in ("wave", "shrug") and d.chance(0.2):

@@ -3,23 +3,24 @@
 import numpy as np
 
 from moreact_core.data.staging.attacks import attack, in_range
-from moreact_core.data.staging.director import Director, Scene
 from moreact_core.data.staging.floor import Unusable, carry, direction, flat, solid, stance, turn
+from moreact_core.data.staging.pose_layer import PoseLayer, sign
 from moreact_core.data.staging.poses import recoil, stagger
-from moreact_core.data.staging.puppet import Puppet, sign
-from moreact_core.data.staging.splice import chain, held, on_body, retimed
+from moreact_core.data.staging.scene_builder import Scene, SceneBuilder
+from moreact_core.data.staging.splice import chain, held, retimed
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import ease, pulse, smooth
 from moreact_core.motion.motion import Motion
+from moreact_core.motion.proportions import on_body
 from moreact_core.motion.skeleton import Array
 
 
-def _rise(d: Director, front: bool) -> Motion:
-    return d.stock.clip("rise_front" if front else "rise_back", d.rng)
+def _rise(d: SceneBuilder, front: bool) -> Motion:
+    return d.reactors.clip("rise_front" if front else "rise_back", d.rng)
 
 
-def _sprawled(d: Director, motion: Motion, weight: Array) -> Motion:
+def _sprawled(d: SceneBuilder, motion: Motion, weight: Array) -> Motion:
     """Limbs spread differently along the floor, and breathing."""
     rotations, angles = motion.rotations.copy(), np.zeros((len(motion), sk.JOINTS, 3), dtype=np.float32)
     for joint, sigma in dict.fromkeys(sk.SHOULDERS, 0.3).items() | dict.fromkeys(sk.HIPS, 0.1).items():
@@ -29,17 +30,17 @@ def _sprawled(d: Director, motion: Motion, weight: Array) -> Motion:
     return Motion(rot.from_rotvec(angles) @ rotations, motion.root, motion.fps)
 
 
-def _drop(d: Director, front: bool) -> Motion:
+def _drop(d: SceneBuilder, front: bool) -> Motion:
     """From standing to lying: a captured fall, or a rise played backwards and ever faster."""
     if not front and d.chance(0.75):
-        clip = retimed(d.stock.clip("fall_back", d.rng), d.between(0.7, 1.0))
+        clip = retimed(d.reactors.clip("fall_back", d.rng), d.between(0.7, 1.0))
     else:
         rise = _rise(d, front)[::-1]
         clip = rise.at(ease(np.linspace(0.12, 1, d.frames(1.3, 1.7))) * (len(rise) - 1))
     return clip
 
 
-def fall(d: Director) -> Scene:
+def fall(d: SceneBuilder) -> Scene:
     blow, front = attack(d, d.frames(2.6, 4.5), shove=2.5, none=4), d.chance(0.3)
     p, events = in_range(d, blow, d.between(0.17, 0.25))
     frame, actor = min(event.frame for event in events), blow.actor
@@ -60,28 +61,28 @@ def fall(d: Director) -> Scene:
     return blow.scene(reactor, "fall+forward" if front else "fall+back", [frame + 1])
 
 
-def _on_the_floor(d: Director, actor: Motion, clip: Motion) -> Motion:
+def _on_the_floor(d: SceneBuilder, actor: Motion, clip: Motion) -> Motion:
     return carry(clip, stance(clip, 0), d.viewpoint(actor, 1.9, 2.8))
 
 
-def _face_down(d: Director) -> bool:
+def _face_down(d: SceneBuilder) -> bool:
     return d.after == "fall+forward" if d.after else d.chance(0.35)
 
 
-def lie(d: Director) -> Scene:
+def lie(d: SceneBuilder) -> Scene:
     actor, front = d.bystander(d.frames(2, 8)), _face_down(d)
     pose = held(_drop(d, front)[-1:], 0, len(actor) - 1)
     return Scene(actor, _on_the_floor(d, actor, _sprawled(d, pose, np.ones(len(actor)))), "lie", cued=False)
 
 
-def get_up(d: Director) -> Scene:
+def get_up(d: SceneBuilder) -> Scene:
     wait, rise = d.frames(0.1, 0.8), retimed(_rise(d, _face_down(d)), d.between(1.25, 1.9))
     actor = d.bystander(wait + len(rise) + d.frames(0.6, 2.5))
     reactor = d.then_watching(_on_the_floor(d, actor, held(rise, wait)), actor, width=(7, 8))
     return Scene(actor, reactor, "get_up", (wait + len(rise) // 2,), cued=False)
 
 
-def seat(d: Director, p: Puppet, seated: Array, floor: bool) -> None:
+def seat(d: SceneBuilder, p: PoseLayer, seated: Array, floor: bool) -> None:
     """Sit back over the planted feet by the share `seated`, hands on the knees."""
     height = 0.15 if floor else d.between(0.52, 0.62)
     back = d.between(0.5, 0.62) if floor else d.between(0.36, 0.46)
@@ -97,9 +98,9 @@ def seat(d: Director, p: Puppet, seated: Array, floor: bool) -> None:
         p.hand(side, knee + p.outward((sign(side) * 0.03, 0.09, 0)), ease(seated * 1.3), (0.7, -0.5, -0.6), roll=1.2)
 
 
-def _captured_seat(d: Director, rising: bool) -> tuple[Motion, int]:
+def _captured_seat(d: SceneBuilder, rising: bool) -> tuple[Motion, int]:
     """Sitting down on a stool or rising from it, and the frame on which the seat is reached or left."""
-    clip, events = d.pick(d.stock.events["sit"])
+    clip, events = d.pick(d.reactors.events["sit"])
     event = d.pick(events)
     if rising:
         first = max(event.end - d.frames(0.5, 1.5), event.frame)
@@ -112,40 +113,40 @@ def _captured_seat(d: Director, rising: bool) -> tuple[Motion, int]:
     return part, key
 
 
-def sit(d: Director) -> Scene:
+def sit(d: SceneBuilder) -> Scene:
     floor, frame = d.chance(0.4), d.soon() + 20
     actor = d.bystander(frame + d.frames(1.5, 5))
     p = d.watching(actor, 1.4, 2.6)
     if d.chance(0.35):
-        part, key = (retimed(d.stock.clip("sit_floor", d.rng), 1.3), 26) if floor else _captured_seat(d, False)
+        part, key = (retimed(d.reactors.clip("sit_floor", d.rng), 1.3), 26) if floor else _captured_seat(d, False)
         reactor = held(chain(p.done()[: max(frame - key, 4)], part, width=(4, 6)), 0, len(actor))[: len(actor)]
     else:
-        p = d.attentive(d.placed(d.still(len(actor), d.stock), actor, 1.4, 2.6), actor)
+        p = d.attentive(d.placed(d.still(len(actor), d.reactors), actor, 1.4, 2.6), actor)
         seat(d, p, pulse(len(actor), frame, len(actor), d.between(26, 32) if floor else d.between(20, 28), 1), floor)
         reactor = p.done()
     return Scene(actor, reactor, "sit+floor" if floor else "sit+chair", (frame - 6,), cued=False)
 
 
-def stand_up(d: Director) -> Scene:
+def stand_up(d: SceneBuilder) -> Scene:
     frame = d.soon()
     actor = d.bystander(frame + d.frames(2, 4))
     if not d.after and d.chance(0.4):
         part, frame = _captured_seat(d, True)
         reactor = d.then_watching(d.placed(part, actor, 1.4, 2.6), actor)
     else:
-        base = d.placed(d.still(len(actor), d.stock), actor, 1.4, 2.6)
+        base = d.placed(d.still(len(actor), d.reactors), actor, 1.4, 2.6)
         p = d.attentive(base, actor)
         seat(d, p, pulse(len(actor), 0, frame - 8, 1, d.between(20, 28)), d.after == "sit+floor")
         reactor = p.done()
     return Scene(actor, reactor, "stand_up", (frame,), cued=False)
 
 
-def _helping(d: Director, helps: bool) -> Scene:
+def _helping(d: SceneBuilder, helps: bool) -> Scene:
     """One takes the other's hand and pulls them to their feet. With `helps` the reactor is the one who stands."""
     grip, floor, side = d.lead() + 6, d.chance(0.6), d.side(0.75)
     leave, rise = grip + d.frames(0.25, 0.6), d.between(22, 32)
     frames = int(leave + rise) + d.frames(0.8, 2)
-    riser = Puppet(d.standing(frames) if helps else d.still(frames, d.stock))
+    riser = PoseLayer(d.standing(frames) if helps else d.still(frames, d.reactors))
     place, heading = riser.places[grip], riser.headings[grip]
     seated = pulse(frames, 0, leave, 1, rise)
     seat(d, riser, seated, floor)
@@ -171,12 +172,12 @@ def _helping(d: Director, helps: bool) -> Scene:
     return Scene(helper.done(), riser.done(), "helped_up", (grip,))
 
 
-def _lending_a_hand(d: Director) -> Scene:
+def _lending_a_hand(d: SceneBuilder) -> Scene:
     """To a captured actor who rises unaided, or to one who is not down at all."""
     grip, side = d.lead() + 6, d.side(0.7)
     if cued := d.chance(0.75):
         pool = d.pick(["rise_back", "rise_front", "sit"])
-        rise = _captured_seat(d.swapped(), True)[0] if pool == "sit" else d.cast.clip(pool, d.rng)
+        rise = _captured_seat(d.swapped(), True)[0] if pool == "sit" else d.actors.clip(pool, d.rng)
         rise = retimed(rise, d.between(0.9, 1.4))
         head_lifted = int(np.argmax(rise.joints[:, sk.HEAD, 1] > 0.55))
         rise, grip = held(rise, grip), grip + head_lifted
@@ -197,9 +198,9 @@ def _lending_a_hand(d: Director) -> Scene:
     return Scene(actor, p.done(), "help_up", (grip,), cued)
 
 
-def help_up(d: Director) -> Scene:
+def help_up(d: SceneBuilder) -> Scene:
     return _lending_a_hand(d) if d.chance(0.35) else _helping(d, helps=True)
 
 
-def helped_up(d: Director) -> Scene:
+def helped_up(d: SceneBuilder) -> Scene:
     return _helping(d, helps=False)

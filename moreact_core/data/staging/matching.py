@@ -4,7 +4,7 @@ import numpy as np
 
 from moreact_core.data.staging.floor import flat, solid, track
 from moreact_core.data.staging.splice import weld
-from moreact_core.generate.features import FPS
+from moreact_core.features.channels import FPS
 from moreact_core.motion import rotations as rot
 from moreact_core.motion.feet import contacts
 from moreact_core.motion.motion import Motion

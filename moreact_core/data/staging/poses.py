@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from moreact_core.data.staging.director import Director
 from moreact_core.data.staging.floor import solid, turn
-from moreact_core.data.staging.puppet import UP, Puppet, jolt, sign
+from moreact_core.data.staging.pose_layer import UP, PoseLayer, jolt, sign
+from moreact_core.data.staging.scene_builder import SceneBuilder
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import ease, pulse
 from moreact_core.motion.skeleton import Array
 
 
-def guard(d: Director, p: Puppet, weight: Array) -> None:
+def guard(d: SceneBuilder, p: PoseLayer, weight: Array) -> None:
     p.shift((0, -d.between(0.02, 0.06), 0), weight)
     p.bend((d.between(0.05, 0.18), 0, 0), weight)
     lead = d.between(0.0, 0.07)
@@ -19,12 +19,12 @@ def guard(d: Director, p: Puppet, weight: Array) -> None:
         p.hand(side, p.near(sk.NECK, fist, sk.CHEST), weight, elbow=(0.25, -1, 0), roll=0.2)
 
 
-def cover_head(d: Director, p: Puppet, weight: Array) -> None:
+def cover_head(d: SceneBuilder, p: PoseLayer, weight: Array) -> None:
     p.hunch(0.2, weight)
     p.hands(sk.HEAD, (d.between(0.09, 0.14), d.between(0.0, 0.13), d.between(0.13, 0.19)), weight, elbow=(0.3, -0.4, 1))
 
 
-def throw_punch(d: Director, p: Puppet, side: int, frame: int, lunge: bool) -> None:
+def throw_punch(d: SceneBuilder, p: PoseLayer, side: int, frame: int, lunge: bool) -> None:
     """Straight or hooked, from a snap to a stage punch with a long wind-up."""
     x, out, hook = sign(side), d.between(2.5, 6), d.chance(0.3)
     wind = pulse(p.frames, frame - out - 1, frame - out, d.between(3, 9), out) * d.between(0, 1)
@@ -40,7 +40,7 @@ def throw_punch(d: Director, p: Puppet, side: int, frame: int, lunge: bool) -> N
     p.hand(side, target, hit, elbow=(1, 0.1 if hook else -0.7, 0), roll=0.7)
 
 
-def shove(d: Director, p: Puppet, frame: int, target: Array = None) -> None:
+def shove(d: SceneBuilder, p: PoseLayer, frame: int, target: Array = None) -> None:
     ready = pulse(p.frames, frame - 4, frame + 3, d.between(5, 9), d.between(8, 13))
     thrust = pulse(p.frames, frame + 1, frame + d.between(2, 5), d.between(3, 6), 8)
     p.stumble(p.headings[frame] * d.between(0.12, 0.3), frame - 6, 6, d.side())
@@ -55,7 +55,7 @@ def shove(d: Director, p: Puppet, frame: int, target: Array = None) -> None:
         p.hand(side, close + (far - close) * thrust[:, None], ready, (0.8, -1, -0.3), roll=1.2, cock=0.9)
 
 
-def recoil(d: Director, p: Puppet, frame: int, high: bool, side: int, steps: bool = True) -> None:
+def recoil(d: SceneBuilder, p: PoseLayer, frame: int, high: bool, side: int, steps: bool = True) -> None:
     """From a blow to the head or the belly. `side` is the attacker's."""
     force, x = d.between(1.0, 1.4), sign(side)
     snap, sway = jolt(p.frames, frame - 0.6, 2.6, 0.25), jolt(p.frames, frame - 0.3, d.between(4, 6))
@@ -78,7 +78,7 @@ def recoil(d: Director, p: Puppet, frame: int, high: bool, side: int, steps: boo
         p.hands(sk.SPINE[0], (0.08, 0, 0.16), clutch, elbow=(1, -0.5, 0))
 
 
-def stagger(d: Director, p: Puppet, frame: int, way: complex, distance: float | None = None) -> None:
+def stagger(d: SceneBuilder, p: PoseLayer, frame: int, way: complex, distance: float | None = None) -> None:
     distance = distance or d.between(0.7, 1.5)
     end = p.stumble(way * turn(d.spread(0.15)) * distance, frame - 0.5, d.between(4.2, 5.5), d.side())
     p.bend((-d.between(0.3, 0.5), d.spread(0.25), d.spread(0.1)), jolt(p.frames, frame - 0.5, 3.5), head=(0.3, 0, 0))

@@ -7,16 +7,16 @@ import numpy as np
 from moreact_core.data import repair
 from moreact_core.data.library import Meeting
 from moreact_core.data.prepared import Span
-from moreact_core.data.staging.director import Director
-from moreact_core.data.staging.splice import on_body
+from moreact_core.data.staging.scene_builder import SceneBuilder
 from moreact_core.data.staging.styles import hand_keyed
-from moreact_core.generate.features import FPS, SEEN
+from moreact_core.features.channels import FPS, SEEN
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import ease, pulse, smooth
 from moreact_core.motion.feet import contacts, plant
 from moreact_core.motion.ik import with_wrists
 from moreact_core.motion.motion import Motion
+from moreact_core.motion.proportions import on_body
 
 # Retargeting left a gap where hands touched: these are captured distances and what they become.
 _CAPTURED, _CLOSED = (0, 0.12, 0.22, 0.3, 0.4), (0, 0.11, 0.15, 0.27, 0.4)
@@ -76,7 +76,7 @@ def repaired(meeting: Meeting) -> Meeting:
     return replace(meeting, actor=actor, reactor=plant(reactor, contacts(reactor)))
 
 
-def _restyled(d: Director, actor: Motion, reactor: Motion) -> Motion:
+def _restyled(d: SceneBuilder, actor: Motion, reactor: Motion) -> Motion:
     """As another take might go: the same action with another bearing, or keyed by hand."""
     styled = _in_touch(d.carried(actor, d.between(0, 1.3)), actor, reactor)
     drift = d.wander(len(actor), 3, 3)
@@ -94,7 +94,7 @@ def _following(reactor: Motion, actor: Motion, changed: Motion) -> Motion:
     return with_wrists(reactor, wrists + smooth(follows @ (changed.joints - actor.joints)[:, SEEN], 1.5))
 
 
-def astray(d: Director, reactor: Motion, actor: Motion) -> Motion:
+def astray(d: SceneBuilder, reactor: Motion, actor: Motion) -> Motion:
     """Off the real path and heading, with the same touches. A body must keep hold on a path that is not exact."""
     drift, away = d.wander(len(reactor), 3), rot.unit((reactor.root - actor.root) * (1, 0, 1))
     # The path strays only where it steps, so that standing feet stay put.
@@ -109,7 +109,7 @@ def astray(d: Director, reactor: Motion, actor: Motion) -> Motion:
     return _in_touch(moved, reactor, actor)
 
 
-def _times(d: Director, frames: int) -> sk.Array:
+def _times(d: SceneBuilder, frames: int) -> sk.Array:
     """A part of a take, as frames between frames, at a pace that wanders."""
     first, last = 0.0, frames - 1.0
     if frames > _LONGEST:
@@ -121,7 +121,7 @@ def _times(d: Director, frames: int) -> sk.Array:
     return times[times <= last]
 
 
-def varied(d: Director, meeting: Meeting) -> tuple[Motion, Motion, tuple[Span, ...]]:
+def varied(d: SceneBuilder, meeting: Meeting) -> tuple[Motion, Motion, tuple[Span, ...]]:
     """Changed enough that a network cannot tell the take by anything but what the two people do."""
     times, kind = _times(d, len(meeting.actor)), meeting.spans[0].kind
     order = -1 if kind in _REVERSIBLE and d.chance(0.25) else 1

@@ -7,10 +7,10 @@ import numpy as np
 
 from moreact_core.data.prepared import Span
 from moreact_core.data.staging import attacks, company, dancing, defence, gestures, lying, touch, travel
-from moreact_core.data.staging.director import Director, Scene
 from moreact_core.data.staging.floor import Unusable, carry, flat, stance, track
+from moreact_core.data.staging.scene_builder import Scene, SceneBuilder
 from moreact_core.data.staging.splice import chain, held
-from moreact_core.generate.features import FPS
+from moreact_core.features.channels import FPS
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import ease
@@ -18,7 +18,7 @@ from moreact_core.motion.motion import Motion
 
 _SUBTLE = ("wave", "bow", "nod", "shake_head", "clap", "cheer")  # gestures that take more examples to learn
 # Each kind's maker, and its share of the scenes.
-KINDS: dict[str, tuple[Callable[[Director], Scene], float]] = {
+KINDS: dict[str, tuple[Callable[[SceneBuilder], Scene], float]] = {
     "duck": (defence.duck, 3),
     "dodge": (defence.dodge, 3),
     "block": (defence.block, 2),
@@ -99,7 +99,7 @@ def _check(scene: Scene) -> None:
         raise Unusable
 
 
-def draw(d: Director, kind: str, tries: int = 25) -> Scene:
+def draw(d: SceneBuilder, kind: str, tries: int = 25) -> Scene:
     for _ in range(tries):
         try:
             scene = KINDS[kind][0](d)
@@ -110,7 +110,7 @@ def draw(d: Director, kind: str, tries: int = 25) -> Scene:
     raise Unusable
 
 
-def _next_kind(d: Director, kind: str) -> str:
+def _next_kind(d: SceneBuilder, kind: str) -> str:
     if kind in _FOLLOWERS:
         return d.pick(_FOLLOWERS[kind])
     if kind not in _ONLY_FIRST and d.chance(0.15):
@@ -120,12 +120,12 @@ def _next_kind(d: Director, kind: str) -> str:
     return d.pick({other: share for other, (_, share) in KINDS.items() if other not in _ONLY_FIRST})
 
 
-def beats(d: Director, kind: str) -> int:
+def beats(d: SceneBuilder, kind: str) -> int:
     """How many scenes a training story has. What ends on the floor or on a seat more often goes on."""
     return d.pick({1: 0.35, 2: 0.55, 3: 0.1} if kind in _FOLLOWERS else {1: 0.8, 2: 0.1, 3: 0.1})
 
 
-def story(d: Director, kind: str, scenes: int) -> tuple[Motion, Motion, tuple[Span, ...], bool]:
+def story(d: SceneBuilder, kind: str, scenes: int) -> tuple[Motion, Motion, tuple[Span, ...], bool]:
     """Up to so many `scenes`, each taking up where the last left off, and whether the first is cued."""
     scene = draw(d, kind)
     actor, reactor, spans = scene.actor, scene.reactor, [Span(0, len(scene.actor), scene.label, scene.peaks)]
@@ -153,18 +153,18 @@ def story(d: Director, kind: str, scenes: int) -> tuple[Motion, Motion, tuple[Sp
     return actor, reactor, tuple(spans), scene.cued
 
 
-def _waiting(d: Director, reactor: Motion, frames: int) -> Motion:
+def _waiting(d: SceneBuilder, reactor: Motion, frames: int) -> Motion:
     """With a lead-in: standing, and then setting off if the motion begins under way."""
     places = track(reactor[:8])[0]
     pace = (places[3] - places[0]) / 3
     run_up = ease((np.arange(frames) - frames + 12) / 12)
     path = places[0] - pace * np.cumsum(run_up[::-1])[::-1]
-    lead = d.stock.walker.follow(path, np.full(frames, stance(reactor, 0)[1]), d.rng)
+    lead = d.reactors.walker.follow(path, np.full(frames, stance(reactor, 0)[1]), d.rng)
     return chain(lead, reactor, width=(9, 2), anchor=1)
 
 
 def after_a_hold(
-    d: Director, actor: Motion, reactor: Motion, spans: tuple[Span, ...]
+    d: SceneBuilder, actor: Motion, reactor: Motion, spans: tuple[Span, ...]
 ) -> tuple[Motion, Motion, tuple[Span, ...]]:
     """The actor holds the first pose for a while, as a first key does, and the reactor waits."""
     wait = d.frames(0.5, 2.5)

@@ -1,4 +1,4 @@
-"""Joining clips without a pop, and putting a clip on another body."""
+"""Joining clips without a pop."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from moreact_core.motion import rotations as rot
 from moreact_core.motion.curves import ease
 from moreact_core.motion.feet import contacts, plant
 from moreact_core.motion.motion import Motion
-from moreact_core.motion.skeleton import ANKLES, KNEES, Array, rest_joints
+from moreact_core.motion.skeleton import ANKLES, Array
 
 _STEP = 5  # frames that a foot takes to shift when the stance changes at a join
 _SHUFFLE = 0.09  # metres of change in a foot's place above which it steps
@@ -79,18 +79,3 @@ def retimed(motion: Motion, speed: float) -> Motion:
 def held(motion: Motion, before: int, after: int = 0) -> Motion:
     """With the first and last poses frozen for so many more frames."""
     return motion[np.clip(np.arange(-before, len(motion) + after), 0, len(motion) - 1)]
-
-
-def _leg(offsets: Array) -> float:
-    return float(rot.length(offsets[KNEES + ANKLES]).sum())
-
-
-def on_body(motion: Motion, offsets: Array) -> Motion:
-    """The same rotations on other bones, with strides to match and the feet still on the floor."""
-    if np.array_equal(offsets, motion.offsets):
-        return motion
-    other = replace(motion, offsets=offsets)
-    stride = _leg(offsets) / _leg(motion.offsets)
-    drop = [float(rest_joints(body)[ANKLES[0], 1]) for body in (motion.offsets, offsets)]
-    rise = drop[0] * stride - drop[1]
-    return replace(other, root=motion.root * stride + np.array([0, rise, 0]))

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from moreact_core.data.staging.director import Director, Scene
 from moreact_core.data.staging.events import Event
 from moreact_core.data.staging.floor import direction, flat, solid, stance, track, turn
 from moreact_core.data.staging.lying import seat
-from moreact_core.data.staging.puppet import UP, Puppet, sign
-from moreact_core.generate.features import FPS
+from moreact_core.data.staging.pose_layer import UP, PoseLayer, sign
+from moreact_core.data.staging.scene_builder import Scene, SceneBuilder
+from moreact_core.features.channels import FPS
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import pulse, smooth
 from moreact_core.motion.motion import Motion
@@ -37,7 +37,7 @@ LOW_FIVE = Greeting("low_five", (0.9, 1.08), (0.3, 0.45), (0.05, 0.2), 0.1, roll
 FIST_BUMP = Greeting("fist_bump", (1.12, 1.36), (0.35, 0.52), (0.1, 0.35), 0.17, roll=1.3)
 
 
-def _offer(d: Director, p: Puppet, how: Greeting, event: Event, early: int = 0) -> None:
+def _offer(d: SceneBuilder, p: PoseLayer, how: Greeting, event: Event, early: int = 0) -> None:
     """Hold a hand out with nobody's to meet."""
     x, time = sign(event.side), np.arange(p.frames)
     out = pulse(p.frames, event.frame - early, event.end, d.between(7, 14), d.between(9, 15))
@@ -50,27 +50,27 @@ def _offer(d: Director, p: Puppet, how: Greeting, event: Event, early: int = 0) 
     p.hand(event.side, target, out, (0.5, -1, 0), how.roll)
 
 
-def _passing(d: Director, frames: int) -> Array:
+def _passing(d: SceneBuilder, frames: int) -> Array:
     return (np.arange(frames) * d.between(0.7, 1.4) / FPS).astype(complex)
 
 
-def _greeter(d: Director, how: Greeting) -> tuple[Motion, Event]:
+def _greeter(d: SceneBuilder, how: Greeting) -> tuple[Motion, Event]:
     frame, tail, side = d.lead(), d.frames(0.7, 2.2), d.side(how.right)
-    if d.cast.events.get(how.label) and d.chance(0.2 if len(d.cast.events[how.label]) > 2 else 0.4):
+    if d.actors.events.get(how.label) and d.chance(0.2 if len(d.actors.events[how.label]) > 2 else 0.4):
         actor, events = d.around(how.label, frame, tail, sk.WRISTS[side])
         return actor, events[0]
     event = Event(frame, sk.WRISTS[side], frame + d.frames(*how.seconds))
     frames = event.end + tail
     if how.slap and not d.start and d.chance(0.3):
-        base = d.actor(d.cast.walker.follow(_passing(d, frames), np.ones(frames, complex), d.rng))
+        base = d.actor(d.actors.walker.follow(_passing(d, frames), np.ones(frames, complex), d.rng))
     else:
         base = d.bystander(frames, calm=True) if d.chance(0.1) else d.arriving(frames, frame, walks=0.4)
-    p = Puppet(base)
+    p = PoseLayer(base)
     _offer(d, p, how, event, d.frames(0, 0.25) if how is not HANDSHAKE else 0)
     return p.done(), event
 
 
-def _greet(d: Director, how: Greeting) -> Scene:
+def _greet(d: SceneBuilder, how: Greeting) -> Scene:
     if cued := d.chance(0.85):
         actor, event = _greeter(d, how)
     else:
@@ -89,7 +89,7 @@ def _greet(d: Director, how: Greeting) -> Scene:
     spot = hand + away * (d.between(*how.ahead) + how.gap + 1j * x * (0.38 if walking else d.between(0.03, 0.16)))
     if walking and not d.start and d.chance(0.8):
         line = _passing(d, frames)
-        base = d.stock.walker.follow(spot - away * (line - line[middle]), np.full(frames, -away), d.rng, middle)
+        base = d.reactors.walker.follow(spot - away * (line - line[middle]), np.full(frames, -away), d.rng, middle)
     else:
         base = d.on_mark(actor, (spot, -away), frame + (2 if cued else -4), walks=0.55)
     p = d.attentive(base, actor)
@@ -110,23 +110,23 @@ def _greet(d: Director, how: Greeting) -> Scene:
     return Scene(actor, p.done(), how.label + ("+approach" if walked else ""), (frame,), cued)
 
 
-def handshake(d: Director) -> Scene:
+def handshake(d: SceneBuilder) -> Scene:
     return _greet(d, HANDSHAKE)
 
 
-def high_five(d: Director) -> Scene:
+def high_five(d: SceneBuilder) -> Scene:
     return _greet(d, HIGH_FIVE)
 
 
-def low_five(d: Director) -> Scene:
+def low_five(d: SceneBuilder) -> Scene:
     return _greet(d, LOW_FIVE)
 
 
-def fist_bump(d: Director) -> Scene:
+def fist_bump(d: SceneBuilder) -> Scene:
     return _greet(d, FIST_BUMP)
 
 
-def _embrace(d: Director, p: Puppet, back: Array, start: int, end: int, early: int, over: int) -> None:
+def _embrace(d: SceneBuilder, p: PoseLayer, back: Array, start: int, end: int, early: int, over: int) -> None:
     """Open the arms, then close them round the point `back`; the arm `over` goes above the other's."""
     opened, closed = pulse(p.frames, start - early, end + 5, 10, 12), pulse(p.frames, start + 3, end, 9, 9)
     wide = (d.between(0.25, 0.42), d.between(-0.25, 0), d.between(0.25, 0.38))
@@ -144,12 +144,12 @@ def _embrace(d: Director, p: Puppet, back: Array, start: int, end: int, early: i
         )
 
 
-def hug(d: Director) -> Scene:
+def hug(d: SceneBuilder) -> Scene:
     cued = d.chance(0.7)
     start = (d.lead() if cued else d.soon()) + 16
     end, over = start + d.frames(1.2, 3.5), d.side()
     frames = end + d.frames(0.2, 2)
-    other = Puppet(d.arriving(frames, start - 8) if cued else d.bystander(frames, calm=True))
+    other = PoseLayer(d.arriving(frames, start - 8) if cued else d.bystander(frames, calm=True))
     place, away = other.places[start], other.headings[start] * turn(d.spread(0.08))
     close, tilt = pulse(frames, start, end, 10, 10), d.pick([-1, -1, 1])
     if cued:
@@ -166,7 +166,7 @@ def hug(d: Director) -> Scene:
             over,
         )
     actor = other.done()
-    p = Puppet(d.on_mark(actor, (place + away * (0.62 - 0.11j * tilt), -away), start - 10, walks=0.65))
+    p = PoseLayer(d.on_mark(actor, (place + away * (0.62 - 0.11j * tilt), -away), start - 10, walks=0.65))
     p.look(actor.joints[:, sk.HEAD], 0.8 * (1 - close))
     p.stumble(-away * 0.26, start - 11, 6, d.side())
     p.stumble(away * 0.35, end + 1, 7, d.side())
@@ -176,10 +176,10 @@ def hug(d: Director) -> Scene:
     return Scene(actor, p.done(), "hug+approach" if walked else "hug", (start + 2,), cued)
 
 
-def shoulder(d: Director) -> Scene:
+def shoulder(d: SceneBuilder) -> Scene:
     frame, both = d.soon() + d.frames(0.2, 1.2), d.chance(0.3)
     frames = frame + d.frames(2, 5)
-    other = Puppet(d.bystander(frames, calm=True) if d.chance(0.6) else d.standing(frames))
+    other = PoseLayer(d.bystander(frames, calm=True) if d.chance(0.6) else d.standing(frames))
     if d.chance(0.3):
         other.bend((0.2, 0, 0), np.ones(frames), head=(0.45, 0, 0))
     if seated := d.chance(0.15):
@@ -199,7 +199,7 @@ def shoulder(d: Director) -> Scene:
     return Scene(actor, p.done(), "shoulder+both" if both else "shoulder", (frame,))
 
 
-def _tug(d: Director, pulls: bool) -> Scene:
+def _tug(d: SceneBuilder, pulls: bool) -> Scene:
     """One drags the other along by the hand, in heaves. With `pulls` the reactor is the one who does."""
     grip, side, gap = d.lead() + 4, d.side(0.65), d.between(1.1, 1.25)
     heaves = grip + 6 + np.cumsum([0, *(d.frames(1.0, 1.4) for _ in range(d.pick([0, 1, 1, 2])))])
@@ -207,7 +207,7 @@ def _tug(d: Director, pulls: bool) -> Scene:
     frames = end + d.frames(0, 1.5)
     actor = d.standing(frames)
     place, away = stance(actor, grip)
-    other = Puppet(actor)
+    other = PoseLayer(actor)
     p = d.attentive(d.on_mark(actor, (place + away * (gap - 0.15), -away), grip, walks=0.4 * pulls), actor)
     puller, pulled, way = (p, other, away) if pulls else (other, p, -away)
     for heave in heaves:
@@ -227,9 +227,9 @@ def _tug(d: Director, pulls: bool) -> Scene:
     return Scene(other.done(), p.done(), "pull" if pulls else "resist", (grip,))
 
 
-def pull(d: Director) -> Scene:
+def pull(d: SceneBuilder) -> Scene:
     return _tug(d, pulls=True)
 
 
-def resist(d: Director) -> Scene:
+def resist(d: SceneBuilder) -> Scene:
     return _tug(d, pulls=False)

@@ -6,20 +6,21 @@ from typing import Any
 import numpy as np
 
 from moreact_core.data.staging.attacks import SIDES, attack, in_range
-from moreact_core.data.staging.director import ORIGIN, Director, Scene
 from moreact_core.data.staging.floor import Unusable, direction, flat, solid, steer, track, turn
-from moreact_core.data.staging.puppet import Puppet, sign
-from moreact_core.data.staging.splice import held, on_body
+from moreact_core.data.staging.pose_layer import PoseLayer, sign
+from moreact_core.data.staging.scene_builder import ORIGIN, Scene, SceneBuilder
+from moreact_core.data.staging.splice import held
 from moreact_core.data.staging.styles import in_place
-from moreact_core.generate.features import FPS
+from moreact_core.features.channels import FPS
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import ease, pulse, smooth
 from moreact_core.motion.feet import contacts, plant
 from moreact_core.motion.motion import Motion
+from moreact_core.motion.proportions import on_body
 from moreact_core.motion.skeleton import Array
 
 
-def _walker(d: Director) -> Motion:
+def _walker(d: SceneBuilder) -> Motion:
     """An actor on the move: a captured walk, or one that sets off, turns and stops, sometimes at a run."""
     frames = d.frames(2, 9)
     if d.chance(0.5) and not d.start:
@@ -30,7 +31,7 @@ def _walker(d: Director) -> Motion:
     speed = d.between(2.2, 3.2) if d.chance(0.12) else d.between(0.7, 1.5)
     places, headings = steer(smooth(goals, 4.0), direction(goals), ORIGIN, speed, depart=d.frames(0.3, 2.5))
     first = 0 if d.start else d.pick([0, 30])
-    return d.actor(d.cast.walker.follow(places[first : first + frames], headings[first : first + frames], d.rng))
+    return d.actor(d.actors.walker.follow(places[first : first + frames], headings[first : first + frames], d.rng))
 
 
 def _course(actor: Motion) -> tuple[Array, Array]:
@@ -39,7 +40,7 @@ def _course(actor: Motion) -> tuple[Array, Array]:
     return smooth(places, 4.0), direction(smooth(np.gradient(places) * FPS + 0.25 * headings, 6.0))
 
 
-def _alongside(d: Director, actor: Motion, goals: Array, looks: Array, joins: float) -> Motion:
+def _alongside(d: SceneBuilder, actor: Motion, goals: Array, looks: Array, joins: float) -> Motion:
     start = None
     if d.chance(joins):
         place = goals[0] + d.between(0.6, 2) * direction(goals[0] - flat(actor.root[0])) * turn(d.spread(0.7))
@@ -49,7 +50,7 @@ def _alongside(d: Director, actor: Motion, goals: Array, looks: Array, joins: fl
     return d.keeping_to(actor, goals, looks, start=start, speed=float(np.clip(top, 1.6, 3.6)), slack=0.15)
 
 
-def _treadmill(d: Director, scene: Scene) -> Scene:
+def _treadmill(d: SceneBuilder, scene: Scene) -> Scene:
     """Now and then, the same walk as two loops in place."""
     headings = track(scene.actor)[1]
     if d.start or (headings / headings[0]).real.min() < 0.9 or not d.chance(0.2):
@@ -57,7 +58,7 @@ def _treadmill(d: Director, scene: Scene) -> Scene:
     return Scene(in_place(scene.actor), in_place(scene.reactor, like=scene.actor), scene.label)
 
 
-def follow(d: Director) -> Scene:
+def follow(d: SceneBuilder) -> Scene:
     actor = _walker(d) if d.chance(0.9) else d.bystander(d.frames(4, 7))
     places, ways = _course(actor)
     walked = np.concatenate([[0], np.cumsum(np.abs(np.diff(places)) + 1e-6)])
@@ -67,7 +68,7 @@ def follow(d: Director) -> Scene:
     return _treadmill(d, Scene(actor, d.attentive(reactor, actor).done(), "follow"))
 
 
-def _beside(d: Director, gap: float, joins: float) -> tuple[Motion, Puppet, int]:
+def _beside(d: SceneBuilder, gap: float, joins: float) -> tuple[Motion, PoseLayer, int]:
     actor = _walker(d) if d.chance(0.92) else d.bystander(d.frames(4, 7), calm=True)
     places, ways = _course(actor)
     side = d.side(0.68) if d.start is None else (sk.LEFT if d.start[0].imag > 0 else sk.RIGHT)
@@ -76,21 +77,21 @@ def _beside(d: Director, gap: float, joins: float) -> tuple[Motion, Puppet, int]
     if straight and not d.start and d.chance(0.6):
         copy = on_body(actor, sk.REST_OFFSETS)
         copy = replace(copy, root=copy.root + solid(flat(actor.root - copy.root) + aside * direction(ways.mean())))
-        return actor, Puppet(plant(copy, contacts(actor))), side  # in step
+        return actor, PoseLayer(plant(copy, contacts(actor))), side  # in step
     goals = places + ways * aside
-    return actor, Puppet(_alongside(d, actor, goals, ways, joins)), side
+    return actor, PoseLayer(_alongside(d, actor, goals, ways, joins)), side
 
 
-def walk_beside(d: Director) -> Scene:
+def walk_beside(d: SceneBuilder) -> Scene:
     actor, p, side = _beside(d, d.between(0.65, 0.9), joins=0.2)
     p.look(actor.joints[:, sk.HEAD], 0.7 * pulse(p.frames, (glance := d.frames(0, 9)), glance + 15, 8, 8))
     return _treadmill(d, Scene(actor, p.done(), f"walk_beside+{SIDES[side]}"))
 
 
-def _joined(d: Director, label: str, gap: float, drop: float) -> Scene:
+def _joined(d: SceneBuilder, label: str, gap: float, drop: float) -> Scene:
     """Side by side, with the near hands together `drop` metres below the shoulders."""
     actor, p, side = _beside(d, gap, joins=0)
-    other = Puppet(actor)
+    other = PoseLayer(actor)
     shoulders = other.joint(sk.SHOULDERS[side]), p.joint(sk.SHOULDERS[1 - side])
     if np.abs(flat(shoulders[0] - shoulders[1]))[p.frames // 3 :].max() > gap:
         raise Unusable
@@ -111,15 +112,15 @@ def _joined(d: Director, label: str, gap: float, drop: float) -> Scene:
     return Scene(other.done(), p.done(), label)
 
 
-def hold_hands(d: Director) -> Scene:
+def hold_hands(d: SceneBuilder) -> Scene:
     return _joined(d, "hold_hands", d.between(0.58, 0.7), 0.46)
 
 
-def link_arms(d: Director) -> Scene:
+def link_arms(d: SceneBuilder) -> Scene:
     return _joined(d, "link_arms", d.between(0.48, 0.55), 0.25)
 
 
-def approach(d: Director) -> Scene:
+def approach(d: SceneBuilder) -> Scene:
     runs, depart = d.chance(0.3), d.frames(0, 0.7)
     distance, speed = (d.between(4, 7), d.between(2.4, 3.3)) if runs else (d.between(2.3, 4.8), d.between(0.9, 1.5))
     actor = d.bystander(depart + int(distance / speed * FPS) + d.frames(1, 3))
@@ -134,7 +135,7 @@ def approach(d: Director) -> Scene:
     )
 
 
-def _leaving(d: Director, label: str, speed: float, distance: float, tail: int, threat: float) -> Scene:
+def _leaving(d: SceneBuilder, label: str, speed: float, distance: float, tail: int, threat: float) -> Scene:
     blow = attack(d, tail, none=11 * (1 - threat) / threat)
     actor, backs = blow.actor, label == "step_back"
     depart = max(blow.frame - (8 if blow.events else 11), 0)
@@ -155,19 +156,19 @@ def _leaving(d: Director, label: str, speed: float, distance: float, tail: int, 
     return blow.scene(d.attentive(reactor, actor).done() if backs else reactor, label, [depart + 10])
 
 
-def step_back(d: Director) -> Scene:
+def step_back(d: SceneBuilder) -> Scene:
     return _leaving(d, "step_back", d.between(0.7, 1.3), d.between(0.8, 1.8), d.frames(2, 3.5), threat=0.45)
 
 
-def walk_away(d: Director) -> Scene:
+def walk_away(d: SceneBuilder) -> Scene:
     return _leaving(d, "walk_away", d.between(0.95, 1.45), 30, d.frames(3, 8), threat=0.1)
 
 
-def run_away(d: Director) -> Scene:
+def run_away(d: SceneBuilder) -> Scene:
     return _leaving(d, "run_away", d.between(2.7, 3.7), 60, d.frames(2.5, 7), threat=0.4)
 
 
-def turn_away(d: Director) -> Scene:
+def turn_away(d: SceneBuilder) -> Scene:
     frame = d.soon()
     actor = d.bystander(frame + d.frames(2.2, 5))
     start = d.viewpoint(actor, 1.0, 1.9)
@@ -178,7 +179,7 @@ def turn_away(d: Director) -> Scene:
     )
 
 
-def circle(d: Director) -> Scene:
+def circle(d: SceneBuilder) -> Scene:
     actor = d.bystander(d.frames(5, 10), calm=d.chance(0.7))
     places, start = smooth(track(actor)[0], 12.0), d.viewpoint(actor, 1.3, 1.8)
     radius, way = float(np.clip(abs(start[0] - places[0]), 1.2, 2)), d.pick([-1, 1])

@@ -1,7 +1,7 @@
 """Whether a reaction carries out its kind, judged by geometry alone. Each judge is named after its kind."""
 
 from moreact_core.metrics.judges import company, fights, gestures, touch
-from moreact_core.metrics.judges.scene import Scene
+from moreact_core.metrics.judges.scene import Observation
 from moreact_core.motion.motion import Motion
 
 JUDGES = {judge.__name__: judge for group in (fights, touch, gestures, company) for judge in group.JUDGES}
@@ -9,4 +9,4 @@ JUDGES = {judge.__name__: judge for group in (fights, touch, gestures, company) 
 
 def carried_out(kind: str, actor: Motion, reactor: Motion, cued: bool = True) -> bool | None:
     """None for a kind that has no judge, such as a studio's own."""
-    return bool(JUDGES[kind](Scene(actor, reactor, cued))) if kind in JUDGES else None
+    return bool(JUDGES[kind](Observation(actor, reactor, cued))) if kind in JUDGES else None

@@ -119,7 +119,7 @@ class Body:
         return bool(self.pelvis.min() > STANDING and self.travel < 1.0)
 
 
-class Scene:
+class Observation:
     """`me` is the reactor and `other` the actor. Without `cued`, the actor does nothing that could be met."""
 
     def __init__(self, actor: Motion, reactor: Motion, cued: bool = True) -> None:

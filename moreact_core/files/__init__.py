@@ -1,0 +1,1 @@
+"""Motion files and previews, read and written."""

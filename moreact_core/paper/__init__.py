@@ -1,0 +1,1 @@
+"""The MoReact paper as published, with its datasets, baselines, evaluators and tables."""

@@ -1,0 +1,1 @@
+"""The paper's protocol and the networks that score it."""

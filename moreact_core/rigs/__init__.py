@@ -1,0 +1,1 @@
+"""Any humanoid rig: which bone is which joint, and retargeting both ways."""
