@@ -1,6 +1,6 @@
 """The user's controls as values that the networks are given: at their rate, for a reactor of size 1."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,11 +10,21 @@ from moreact_core.generate.validation import hold_targets, route_places
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import smooth
+from moreact_core.motion.manner import Manner
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array
 
 _SHORTEST = 12  # frames; a shorter take is lengthened by holding its last pose
 _KEPT_AROUND_REDO = 24  # frames of the old take that the networks see on each side
+
+
+@dataclass(frozen=True)
+class Action:
+    """One thing for the networks to do."""
+
+    text: str
+    manner: Manner = field(default_factory=Manner)
+    gesture: "Action | None" = None  # what the arms and head do meanwhile
 
 
 @dataclass(frozen=True)

@@ -64,6 +64,25 @@ class Hold:
     offset: tuple[float, float, float] = (0.0, 0.0, 0.0)
 
 
+@dataclass(frozen=True)
+class Hit:
+    """On `frame`, the actor's `limb` lands on the reactor's `target`. Both are joint names."""
+
+    frame: int
+    limb: str
+    target: str = "head"
+    force: float = 1.0  # times the blow's own
+    offset: tuple[float, float, float] = (0.0, 0.0, 0.0)  # metres from the limb to a weapon's tip, in the limb's frame
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """A clip for the reactor to perform."""
+
+    motion: Motion
+    looseness: float = 0.0  # from 0, the clip's own poses, to 1
+
+
 @dataclass(frozen=True, eq=False)
 class Controls:
     start: Start | None = None
@@ -77,3 +96,8 @@ class Controls:
     size: float = 1.0  # the reactor's height over the actor's
     clearance: float = 0.0  # extra metres between torsos, for bulky characters
     first_frame: int = 0  # what messages call the actor's first frame
+    hits: tuple[Hit, ...] = ()
+    loop: bool = False  # the last frame is the first
+    example: Example | None = None
+    tempo: float = 1.0  # times the usual speed
+    strength: float = 1.0  # times the usual reach

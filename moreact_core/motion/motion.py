@@ -31,6 +31,15 @@ class Space:
         return (points / self.metres_per_unit + (0, self.floor, 0)) @ self.axes
 
 
+@dataclass(frozen=True)
+class Beat:
+    """Part of a prompt, and the frames start…end (exclusive) that carry it out."""
+
+    start: int
+    end: int
+    text: str
+
+
 @dataclass(frozen=True, eq=False)
 class Motion:
     """Treat the arrays as read-only: world positions are computed once."""
@@ -41,6 +50,9 @@ class Motion:
     offsets: Array = field(default_factory=lambda: REST_OFFSETS)  # (22, 3) this body's own bones
     space: Space = field(default_factory=Space)
     notes: tuple[str, ...] = ()  # what the user should be told about this result
+    beats: tuple[Beat, ...] = ()  # how the prompt was read
+    impacts: tuple[int, ...] = ()  # the frames on which a blow lands
+    thickness: Array | None = None  # (22,) the flesh's radius on the bone that ends at each joint, for a body of size 1
 
     def __post_init__(self) -> None:
         for name in ("rotations", "root", "offsets"):

@@ -14,8 +14,8 @@ from moreact_core.data.prepared import Prepared
 from moreact_core.features import channels as ft
 from moreact_core.generate.conditioning import Clock, conditioning_for
 from moreact_core.generate.controls import Controls
-from moreact_core.generate.default import DefaultModel
 from moreact_core.generate.folder import PROMPT_INDEX, read_config
+from moreact_core.generate.networks import Networks
 from moreact_core.generate.stages import sample_trajectory
 from moreact_core.generate.windows import prompts, trajectory_inputs
 from moreact_core.models.default import Network
@@ -46,7 +46,7 @@ def _actor(data: Prepared, rng: np.random.Generator) -> Motion:
     return person[np.clip(first + np.arange(_FRAMES), 0, len(person) - 1)]
 
 
-def _take(model: DefaultModel, stage: str, actor: Motion, text: Array, seed: int) -> tuple[Array, Array, Array]:
+def _take(model: Networks, stage: str, actor: Motion, text: Array, seed: int) -> tuple[Array, Array, Array]:
     """The context, the prompt and the channels of one sample."""
     seen, due, whole = ft.Actor.of(actor.joints), np.ones(_FRAMES), slice(None)
     known = conditioning_for(actor, Controls(), text[None], Clock.of(actor, Controls()), 1)
@@ -66,7 +66,7 @@ class Rehearsal:
         self, base: Path, stage: str, network: Network, data: Prepared, kinds: list[Array], takes: int
     ) -> None:
         self.before, device = deepcopy(network).eval().requires_grad_(False), next(network.parameters()).device
-        model, rng = DefaultModel(base, read_config(base)), np.random.default_rng(0)
+        model, rng = Networks(base, read_config(base)), np.random.default_rng(0)
         made = [_take(model, stage, _actor(data, rng), rng.choice(kind), n) for n, kind in enumerate(kinds * takes)]
         self.contexts, self.texts, self.channels, self.wordings = (
             torch.tensor(values, dtype=torch.float32, device=device)

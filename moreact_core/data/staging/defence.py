@@ -6,21 +6,20 @@ from scipy.ndimage import grey_closing
 from moreact_core.data.staging.attacks import SIDES, attack, in_range
 from moreact_core.data.staging.floor import direction, flat, solid, track, turn
 from moreact_core.data.staging.pose_layer import PoseLayer, jolt, sign
-from moreact_core.data.staging.poses import cover_head, guard, recoil, stagger
+from moreact_core.data.staging.poses import cover_head, guard
 from moreact_core.data.staging.scene_builder import Scene, SceneBuilder
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import pulse, smooth
 from moreact_core.motion.skeleton import Array
 
 _FLURRY = 9  # frames: a duck stays down if it would be up for less
-_BELLY = 1.18  # metres: a blow above this snaps the head back, and one below folds the body
 
 
 def _beats(p: PoseLayer, frames: list[int], hold: float, rise: float, fall: float) -> Array:
     return np.max([pulse(p.frames, frame - 0.5, frame + hold, rise, fall) for frame in frames], axis=0)
 
 
-def _perhaps_on_guard(d: SceneBuilder, p: PoseLayer, frames: list[int]) -> None:
+def perhaps_on_guard(d: SceneBuilder, p: PoseLayer, frames: list[int]) -> None:
     if d.chance(0.55):
         guard(d, p, pulse(p.frames, min(frames) - d.frames(0.3, 5), max(frames) + d.frames(0.8, 5), 9, 12))
 
@@ -34,7 +33,7 @@ def duck(d: SceneBuilder) -> Scene:
     blow = attack(d, d.frames(1.0, 3), kicks=0.5, shove=0)
     p, events = in_range(d, blow, d.between(0.33, 0.52), apart=4)
     frames = [event.frame for event in events]
-    _perhaps_on_guard(d, p, frames)
+    perhaps_on_guard(d, p, frames)
     low = _beats(p, frames, d.between(0.5, 2), d.between(5.5, 8), d.between(8, 12))
     low = np.maximum(low, smooth(grey_closing(low, _FLURRY), 1.0))
     fist = (
@@ -53,7 +52,7 @@ def dodge(d: SceneBuilder) -> Scene:
     ways = [SIDES[event.side] if blow.events and event.joint in sk.WRISTS else "back" for event in events]
     if d.chance(0.3):
         ways = [d.pick([*SIDES, "back"])] * len(events)
-    _perhaps_on_guard(d, p, frames)
+    perhaps_on_guard(d, p, frames)
     timing = d.between(0.5, 3), d.between(5, 7), d.between(8, 12)
     for frame, way in zip(frames, ways, strict=True):
         away, x = _beats(p, [frame], *timing), {"left": 1, "right": -1, "back": 0}[way]
@@ -74,7 +73,7 @@ def block(d: SceneBuilder) -> Scene:
     blow = attack(d, d.frames(1.0, 3))
     p, events = in_range(d, blow, d.between(0.38, 0.48))
     frames, both = [event.frame for event in events], d.chance(0.45)
-    _perhaps_on_guard(d, p, frames)
+    perhaps_on_guard(d, p, frames)
     for event in events:
         up = _beats(p, [event.frame], d.between(2, 5), d.between(5, 7), d.between(8, 12))
         p.shift((0, -0.05, -0.02), up)
@@ -91,27 +90,6 @@ def block(d: SceneBuilder) -> Scene:
             else:
                 p.hand(side, p.near(sk.NECK, (sign(side) * 0.1, -0.08, 0.2), sk.CHEST), up)
     return blow.scene(p.done(), "block", frames)
-
-
-def hit(d: SceneBuilder) -> Scene:
-    blow = attack(d, d.frames(1.5, 3), shove=0)
-    p, events = in_range(d, blow, d.between(0.17, 0.25))
-    height = blow.actor.joints[events[0].frame, events[0].joint, 1] if blow.events else d.between(1.05, 1.7)
-    high = height > _BELLY
-    if len(events) > 1:
-        _perhaps_on_guard(d, p, [event.frame for event in events])
-    last = max(event.frame for event in events)
-    for event in events:
-        recoil(d, p, event.frame, high, event.side, steps=event.frame == last)
-    return blow.scene(p.done(), "hit+head" if high else "hit+body", [event.frame + 1 for event in events])
-
-
-def staggers(d: SceneBuilder) -> Scene:
-    blow = attack(d, d.frames(1.8, 3.2), shove=9, boxing=1.5, punches=1.5, authored=1, none=3)
-    p, events = in_range(d, blow, d.between(0.14, 0.22))
-    frame = min(event.frame for event in events)
-    stagger(d, p, frame, direction(p.places[frame] - flat(blow.actor.root[frame])))
-    return blow.scene(p.done(), "stagger", [frame + 1])
 
 
 def flinch(d: SceneBuilder) -> Scene:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from moreact_core.data.staging.attacks import attack, in_range
+from moreact_core.data.staging.defence import perhaps_on_guard
 from moreact_core.data.staging.floor import Unusable, carry, direction, flat, solid, stance, turn
 from moreact_core.data.staging.pose_layer import PoseLayer, sign
 from moreact_core.data.staging.poses import recoil, stagger
@@ -14,6 +15,8 @@ from moreact_core.motion.curves import ease, pulse, smooth
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.proportions import on_body
 from moreact_core.motion.skeleton import Array
+
+_BELLY = 1.18  # metres: a blow above this snaps the head back, and one below folds the body
 
 
 def _rise(d: SceneBuilder, front: bool) -> Motion:
@@ -204,3 +207,37 @@ def help_up(d: SceneBuilder) -> Scene:
 
 def helped_up(d: SceneBuilder) -> Scene:
     return _helping(d, helps=False)
+
+
+def hit(d: SceneBuilder) -> Scene:
+    blow = attack(d, d.frames(1.5, 3), shove=0)
+    p, events = in_range(d, blow, d.between(0.17, 0.25))
+    height = blow.actor.joints[events[0].frame, events[0].joint, 1] if blow.events else d.between(1.05, 1.7)
+    high = height > _BELLY
+    if len(events) > 1:
+        perhaps_on_guard(d, p, [event.frame for event in events])
+    last = max(event.frame for event in events)
+    for event in events:
+        recoil(d, p, event.frame, high, event.side, steps=event.frame == last)
+    return blow.scene(p.done(), "hit+head" if high else "hit+body", [event.frame + 1 for event in events])
+
+
+def staggers(d: SceneBuilder) -> Scene:
+    blow = attack(d, d.frames(1.8, 3.2), shove=9, boxing=1.5, punches=1.5, authored=1, none=3)
+    p, events = in_range(d, blow, d.between(0.14, 0.22))
+    frame = min(event.frame for event in events)
+    stagger(d, p, frame, direction(p.places[frame] - flat(blow.actor.root[frame])))
+    return blow.scene(p.done(), "stagger", [frame + 1])
+
+
+KINDS = {
+    "hit": (hit, 3.2),
+    "stagger": (staggers, 1.5),
+    "fall": (fall, 4.5),
+    "lie": (lie, 0.8),
+    "get_up": (get_up, 1),
+    "sit": (sit, 1.2),
+    "stand_up": (stand_up, 0.5),
+    "help_up": (help_up, 1.4),
+    "helped_up": (helped_up, 0.8),
+}

@@ -1,13 +1,12 @@
-"""The repertoire: every kind of scene, the checks that a draw must pass, and scenes in a row."""
+"""The checks that a drawn scene must pass, and scenes in a row."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from moreact_core.data.prepared import Span
-from moreact_core.data.staging import attacks, company, dancing, defence, gestures, lying, touch, travel
 from moreact_core.data.staging.floor import Unusable, carry, flat, stance, track
+from moreact_core.data.staging.kinds import KINDS
 from moreact_core.data.staging.scene_builder import Scene, SceneBuilder
 from moreact_core.data.staging.splice import chain, held
 from moreact_core.features.channels import FPS
@@ -16,60 +15,6 @@ from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import ease
 from moreact_core.motion.motion import Motion
 
-_SUBTLE = ("wave", "bow", "nod", "shake_head", "clap", "cheer")  # gestures that take more examples to learn
-# Each kind's maker, and its share of the scenes.
-KINDS: dict[str, tuple[Callable[[SceneBuilder], Scene], float]] = {
-    "duck": (defence.duck, 3),
-    "dodge": (defence.dodge, 3),
-    "block": (defence.block, 2),
-    "hit": (defence.hit, 3.2),
-    "stagger": (defence.staggers, 1.5),
-    "flinch": (defence.flinch, 0.8),
-    "cower": (defence.cower, 1),
-    "spar": (defence.spar, 1.5),
-    "punch": (attacks.punch, 2.5),
-    "kick": (attacks.kick, 2),
-    "push": (attacks.push, 1),
-    "fall": (lying.fall, 4.5),
-    "lie": (lying.lie, 0.8),
-    "get_up": (lying.get_up, 1),
-    "sit": (lying.sit, 1.2),
-    "stand_up": (lying.stand_up, 0.5),
-    "help_up": (lying.help_up, 1.4),
-    "helped_up": (lying.helped_up, 0.8),
-    "handshake": (touch.handshake, 3),
-    "high_five": (touch.high_five, 2.5),
-    "low_five": (touch.low_five, 0.8),
-    "fist_bump": (touch.fist_bump, 0.8),
-    "hug": (touch.hug, 2.5),
-    "shoulder": (touch.shoulder, 2),
-    "pull": (touch.pull, 1),
-    "resist": (touch.resist, 1),
-    "watch": (company.watch, 1),
-    "talk": (company.talk, 1),
-    "argue": (company.argue, 1),
-    "laugh": (company.laugh, 1),
-    "cry": (company.cry, 0.6),
-    "mirror": (dancing.mirror, 4),
-    "dance": (dancing.dance, 1.8),
-    "salsa": (dancing.salsa, 1.8),
-    "jump": (company.jump, 1),
-    "catch": (company.catch, 1.2),
-    "throw": (company.throw, 1.1),
-    "follow": (travel.follow, 1.5),
-    "walk_beside": (travel.walk_beside, 2),
-    "hold_hands": (travel.hold_hands, 0.8),
-    "link_arms": (travel.link_arms, 0.6),
-    "approach": (travel.approach, 1.5),
-    "step_back": (travel.step_back, 1.2),
-    "walk_away": (travel.walk_away, 1.2),
-    "run_away": (travel.run_away, 1.2),
-    "turn_away": (travel.turn_away, 0.6),
-    "circle": (travel.circle, 0.7),
-} | {kind: (make, 1.2 if kind in _SUBTLE else 0.65) for kind, make in gestures.SCENES.items()}
-
-# What can be done while walking a given path.
-ON_THE_WAY = ("watch", "talk", "argue", "laugh", "cry", "wave", "salute", "shrug", "nod", "point", "clap", "cheer")
 _FOLLOWERS = {"fall": ["get_up"] * 4 + ["lie"], "lie": ["get_up"], "sit": ["stand_up"]}
 _ONLY_FIRST = ("lie", "get_up", "stand_up", "help_up", "helped_up", "mirror")
 _FIGHT = ["duck", "dodge", "block", "hit", "stagger", "fall", "fall", "punch", "kick", "spar", "step_back", "run_away"]

@@ -17,8 +17,9 @@ from moreact_core.data.prepared import SPLITS, Entry, Packed, pack
 from moreact_core.data.staging import real
 from moreact_core.data.staging.clip_pool import ClipPool
 from moreact_core.data.staging.floor import Unusable, direction, turn
+from moreact_core.data.staging.kinds import KINDS, ON_THE_WAY
 from moreact_core.data.staging.scene_builder import SceneBuilder
-from moreact_core.data.staging.scenes import KINDS, ON_THE_WAY, after_a_hold, beats, story
+from moreact_core.data.staging.scenes import after_a_hold, beats, story
 from moreact_core.data.staging.styles import random_body
 
 _CORE = 2.5  # how much more a real pair counts if its kind is also staged, and so must hold its own

@@ -1,0 +1,56 @@
+"""Every kind of scene that is staged by a function of its own."""
+
+from collections.abc import Callable
+
+from moreact_core.data.staging import attacks, company, dancing, defence, gestures, lying, touch, travel
+from moreact_core.data.staging.scene_builder import Scene, SceneBuilder
+
+_SUBTLE = ("wave", "bow", "nod", "shake_head", "clap", "cheer")  # gestures that take more examples to learn
+# Each kind's maker, and its share of the scenes.
+KINDS: dict[str, tuple[Callable[[SceneBuilder], Scene], float]] = (
+    {
+        "duck": (defence.duck, 3),
+        "dodge": (defence.dodge, 3),
+        "block": (defence.block, 2),
+        "flinch": (defence.flinch, 0.8),
+        "cower": (defence.cower, 1),
+        "spar": (defence.spar, 1.5),
+        "punch": (attacks.punch, 2.5),
+        "kick": (attacks.kick, 2),
+        "push": (attacks.push, 1),
+        "handshake": (touch.handshake, 3),
+        "high_five": (touch.high_five, 2.5),
+        "low_five": (touch.low_five, 0.8),
+        "fist_bump": (touch.fist_bump, 0.8),
+        "hug": (touch.hug, 2.5),
+        "shoulder": (touch.shoulder, 2),
+        "pull": (touch.pull, 1),
+        "resist": (touch.resist, 1),
+        "watch": (company.watch, 1),
+        "talk": (company.talk, 1),
+        "argue": (company.argue, 1),
+        "laugh": (company.laugh, 1),
+        "cry": (company.cry, 0.6),
+        "mirror": (dancing.mirror, 4),
+        "dance": (dancing.dance, 1.8),
+        "salsa": (dancing.salsa, 1.8),
+        "jump": (company.jump, 1),
+        "catch": (company.catch, 1.2),
+        "throw": (company.throw, 1.1),
+        "follow": (travel.follow, 1.5),
+        "walk_beside": (travel.walk_beside, 2),
+        "hold_hands": (travel.hold_hands, 0.8),
+        "link_arms": (travel.link_arms, 0.6),
+        "approach": (travel.approach, 1.5),
+        "step_back": (travel.step_back, 1.2),
+        "walk_away": (travel.walk_away, 1.2),
+        "run_away": (travel.run_away, 1.2),
+        "turn_away": (travel.turn_away, 0.6),
+        "circle": (travel.circle, 0.7),
+    }
+    | lying.KINDS
+    | {kind: (make, 1.2 if kind in _SUBTLE else 0.65) for kind, make in gestures.SCENES.items()}
+)
+
+# What can be done while walking a given path.
+ON_THE_WAY = ("watch", "talk", "argue", "laugh", "cry", "wave", "salute", "shrug", "nod", "point", "clap", "cheer")

@@ -1,0 +1,70 @@
+"""The default model's networks, which turn actions into a trajectory and body channels."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from moreact_core.errors import MoReactError
+from moreact_core.features import channels as ft
+from moreact_core.generate.clean_up import tumbles
+from moreact_core.generate.conditioning import Action, Conditioning
+from moreact_core.generate.folder import CONFIG, PROMPT_INDEX, Sampling
+from moreact_core.generate.runtime import StageRunner
+from moreact_core.generate.stages import sample_body, sample_trajectory
+from moreact_core.generate.timing import schedule_peaks
+from moreact_core.motion.motion import Motion
+from moreact_core.motion.skeleton import Array
+from moreact_core.text.encoder import TextEncoder
+from moreact_core.text.prompt_index import PromptIndex
+
+_ATTEMPTS = 8
+
+
+@dataclass(frozen=True)
+class Draw:
+    trajectory: ft.Trajectory
+    peak: Array  # (T, 1)
+    channels: Array  # (T, BODY)
+    notes: tuple[str, ...]
+
+
+class Networks:
+    def __init__(self, folder: Path, config: dict[str, Any]) -> None:
+        try:
+            how = Sampling(**config["sampling"])
+            self.examples = tuple(config.get("examples", ()))
+        except (KeyError, TypeError, ValueError) as error:
+            raise MoReactError(f"{folder / CONFIG} is damaged ({error}); copy the model folder again.") from error
+        self.trajectory, self.body = StageRunner(folder, "trajectory", how), StageRunner(folder, "body", how)
+        self.encoder = TextEncoder()
+        self.prompt_index = PromptIndex(folder / PROMPT_INDEX, self.encoder)
+
+    def encode(self, actions: Sequence[Action]) -> Array:
+        return self.encoder.encode(action.text for action in actions)
+
+    def draw(
+        self,
+        actions: Sequence[Action],
+        actor: Motion,
+        known: Conditioning,
+        seed: int,
+        adjust: Callable[[ft.Trajectory], ft.Trajectory],
+        tick: Callable[[], None],
+        preview: bool = False,
+    ) -> Draw:
+        """`actor` is at the networks' rate and size. `adjust` may bend the trajectory before the body is made."""
+        texts = [action.text for action in actions]
+        notes = [note for note in dict.fromkeys(map(self.prompt_index.note, texts, known.texts)) if note]
+        seen = ft.Actor.of(actor.joints)
+        known, due = schedule_peaks(self.trajectory, seen, known)
+        for attempt in range(1 if preview else _ATTEMPTS):
+            draw, report = int(seed) + (attempt << 64), (lambda: None) if attempt else tick
+            trajectory, peak = sample_trajectory(self.trajectory, seen, known, due, draw, report)
+            trajectory = adjust(trajectory)
+            channels = sample_body(self.body, seen, trajectory, peak, known, draw, report)
+            if not tumbles(channels, trajectory):
+                break
+        else:
+            notes.append("The partner flips over on the floor; try another seed, or redo the getting up.")
+        return Draw(trajectory, peak, channels, tuple(notes))
