@@ -6,6 +6,7 @@ from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import torch
+import torch._dynamo  # else the first optimiser imports it, which ties its callers, and their stage, in a cycle
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.parallel import DistributedDataParallel
@@ -37,7 +38,7 @@ class Update:
         module: nn.Module = stage if self.parallel is None else self.parallel
         self.objective = torch.compile(module, dynamic=False) if fit.compile else module
         self.captures = fit.cuda_graph and device.type == "cuda" and self.parallel is None
-        self.run = Replayed(self._run, SETTLING_STEPS) if self.captures else self._run
+        self.replayed = Replayed(SETTLING_STEPS) if self.captures else None
         self.calls = 0
         self.optimizers = self._optimizers()
 
@@ -70,7 +71,7 @@ class Update:
         # Early on the average is short, so that it soon forgets the initial weights.
         self.forgetting.fill_(1 - min(self.fit.ema, (1 + step) / (10 + step)))
         self.calls += 1
-        return self.run(batches)
+        return self.replayed(self._run, batches) if self.replayed else self._run(batches)
 
     def _run(self, batches: Sequence[Batch]) -> dict[str, Tensor]:
         self.stage.zero_grad()

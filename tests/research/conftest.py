@@ -1,7 +1,9 @@
 """CMU's pairs, written in the research datasets' layouts, and tiny runs on them."""
 
+import gc
 import json
 import pickle
+import weakref
 import zlib
 
 import numpy as np
@@ -54,6 +56,24 @@ def moreact():
 @pytest.fixture(scope="session")
 def tiny():
     return TINY
+
+
+@pytest.fixture
+def stages_alive(monkeypatch):
+    """How many of the paper's stages were alive as each was built, and are now. Only reference counts free them."""
+    from moreact_core.paper.recipes import paper
+
+    alive, counts = weakref.WeakSet(), []
+
+    def build(*arguments):
+        counts.append(len(alive))
+        alive.add(stage := paper.PaperStage(*arguments))
+        return stage
+
+    monkeypatch.setattr(paper, "build", build)
+    gc.disable()
+    yield lambda: [*counts, len(alive)]
+    gc.enable()
 
 
 @pytest.fixture(scope="package", autouse=True)

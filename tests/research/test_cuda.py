@@ -1,18 +1,22 @@
 """Training and scoring on a GPU. These need no reference data and no download."""
 
 import json
+import weakref
 
 import numpy as np
 import pytest
 import torch
 
-from moreact_core.data.prepared import SPLITS, Entry, Span, pack, write_pairs
+from moreact_core.data.prepared import SPLITS, Entry, Prepared, Span, pack, write_pairs
+from moreact_core.models.devices import pick_device, seeded
 from moreact_core.paper.evaluators.evaluators import Protocol
 from moreact_core.paper.evaluators.protocol import evaluate
 from moreact_core.paper.model import load_research_model
+from moreact_core.paper.recipes.mdm import MdmStage
 from moreact_core.rigs.examples import handshake, punches, wave
 from moreact_core.training.config import load_config
 from moreact_core.training.trainer import train
+from moreact_core.training.update import Update
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
 
@@ -44,6 +48,19 @@ def test_a_cuda_graph_trains_as_plain_steps_do(data, tiny, tmp_path, preset, cha
     assert curves[0] == pytest.approx(curves[1], rel=0.01)
 
 
+def test_a_finished_stage_and_its_graph_are_freed(data, tiny, tmp_path, stages_alive):
+    train(load_config("paper", [*tiny, "recipe.text=label", "fit.steps=6"]), data, tmp_path / "run")
+    assert stages_alive() == [0, 0, 0]
+
+
+def test_every_layer_of_a_deep_gru_gets_a_gradient_in_bfloat16(data):
+    config = load_config("mdm", ["recipe.text=label", "recipe.backbone=gru"])
+    device = pick_device("cuda")
+    stage = MdmStage(config.recipe, "body", Prepared(data), device)
+    Update(stage, config.stages["body"], device)([stage.batch("train", 32, seeded(device, 0))], step=0, done=0.5)
+    assert all((weight.grad != 0).float().mean() > 0.99 for weight in stage.network.backbone.parameters())
+
+
 def test_a_model_trains_resumes_reacts_and_is_scored(data, tiny, tmp_path):
     changes = [*tiny, "recipe.text=label", "recipe.tile=true", "fit.precision=bfloat16", "fit.preview=true"]
     for steps in (6, 12):
@@ -51,6 +68,9 @@ def test_a_model_trains_resumes_reacts_and_is_scored(data, tiny, tmp_path):
     model = load_research_model(tmp_path / "m")
     takes = [model.react(punches()[:12], "punch").joints for _ in range(3)]  # plain, captured and replayed
     np.testing.assert_allclose(takes[0], takes[2], atol=1e-3)
+    sampler = weakref.ref(model.method)
+    del model
+    assert sampler() is None
     train(load_config("interclip", changes), data, tmp_path / "interclip")
     train(load_config("stgcn", ["recipe.width=4", "recipe.frames=16", "fit.steps=2"]), data, tmp_path / "stgcn")
     for evaluator in ("interclip", "stgcn"):

@@ -10,6 +10,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from moreact_core import MoReactError
 from moreact_core.data.prepared import Prepared
+from moreact_core.paper.recipes.mdm import MdmStage
 from moreact_core.paper.recipes.paper import PaperStage
 from moreact_core.training.config import Fit, load_config
 from moreact_core.training.muon import Muon
@@ -167,6 +168,19 @@ def test_existing_work_is_never_damaged(prepared, tiny, tmp_path):
     (run / "body.safetensors").unlink()
     train(load_config("paper", [*tiny, "fit.steps=99"]), prepared, run, ["body"], stop=True)
     assert (run / "body.safetensors").read_bytes() == before[run / "body.safetensors"]
+
+
+def test_a_finished_stage_is_freed_before_the_next_is_built(prepared, tiny, tmp_path, stages_alive):
+    train(load_config("paper", tiny), prepared, tmp_path / "run")
+    assert stages_alive() == [0, 0, 0]
+
+
+def test_the_gru_runs_in_float32_under_autocast(prepared, tiny):
+    config = load_config("mdm", [*tiny, "recipe.backbone=gru", "fit.precision=bfloat16"])
+    stage, seen = MdmStage(config.recipe, "body", Prepared(prepared), CPU), []
+    stage.network.backbone.register_forward_hook(lambda *_: seen.append(torch.is_autocast_enabled("cpu")))
+    Update(stage, config.stages["body"], CPU)([stage.batch("train", 4, torch.default_generator)], step=0, done=0.5)
+    assert seen == [False]
 
 
 def test_divergence_stops_the_run(prepared, tiny, tmp_path):

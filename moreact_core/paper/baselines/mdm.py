@@ -59,7 +59,8 @@ class Network(nn.Module):
         frames = torch.cat([self.actor_scaler(actor), noisy], dim=-1)
         if self.recurrent:
             frames = torch.cat([frames, token.expand(-1, noisy.shape[1], -1)], dim=-1)
-            x, _ = self.backbone(with_positions(in_float32(self.enter, frames)))
+            # Autocast runs cuDNN's GRU in float16, even for bfloat16, and the lower layers' gradients vanish.
+            x, _ = in_float32(self.backbone, with_positions(in_float32(self.enter, frames)))
         else:
             x = with_positions(torch.cat([token, in_float32(self.enter, frames)], dim=1))
             x = self.backbone(x, nn.functional.pad(mask, (1, 0), value=True))[:, 1:]

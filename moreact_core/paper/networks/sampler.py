@@ -89,7 +89,7 @@ class Sampler(PlainSampler):
         # Without its own instructions, bfloat16 is slower on a CPU than float32.
         self.half = torch.float16 if on_gpu else torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None
         self.halved = {name: self._halved(network) for name, network in networks.items()} if self.half else {}
-        self.replayed = Replayed(super().reactor) if on_gpu else None
+        self.replayed = Replayed() if on_gpu else None
 
     def _halved(self, network: Network) -> Network:
         """A copy with its blocks in half precision, which shares everything else."""
@@ -103,7 +103,7 @@ class Sampler(PlainSampler):
     ) -> Tensor:
         if self.replayed is None or kept is not None or path is not None or len(pairs.mask) > _LARGEST_REPLAYED:
             return super().reactor(pairs, text, noise, kept, path)
-        return self.replayed(pairs, text, noise).clone()
+        return self.replayed(super().reactor, pairs, text, noise).clone()
 
     def _for_both_passes(self, context: Context, dtype: torch.dtype) -> Context:
         """A condition that guidance drops has rows for the first pass only, so the second skips its attention."""
