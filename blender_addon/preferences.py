@@ -1,6 +1,6 @@
 """The add-on's preferences: another model, another interpreter."""
 
-from typing import selection
+from typing import cast
 
 import bpy
 from bpy.props import FloatProperty, StringProperty
@@ -34,7 +34,7 @@ class Preferences(bpy.types.AddonPreferences):
 
 
 def preferences() -> Preferences:
-    return selection(Preferences, bpy.context.preferences.addons[__package__].preferences)
+    return cast(Preferences, bpy.context.preferences.addons[__package__].preferences)
 
 
 CLASSES = (Preferences,)

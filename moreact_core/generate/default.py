@@ -25,6 +25,7 @@ class DefaultModel:
         controls: Controls | None = None,
         clean_up: bool = True,
         progress: Progress | None = None,
+        preview: bool = False,
     ) -> Motion:
         controls = checked(controls or Controls(), actor, seed)
-        return perform(self.networks, actor, text, controls, Options(seed, clean_up, progress))
+        return perform(self.networks, actor, text, controls, Options(seed, clean_up, progress, preview))

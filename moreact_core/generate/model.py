@@ -20,6 +20,10 @@ class Model(Protocol):
         controls: Controls | None = None,
         clean_up: bool = True,
         progress: Progress | None = None,
+        preview: bool = False,
     ) -> Motion:
-        """The partner, with the actor's rate, frame count and space. Its `notes` are for the user."""
+        """The partner, with the actor's rate, frame count and space. Its `notes` are for the user.
+
+        With `preview` it is a quick look: one unchecked draw, without physics.
+        """
         ...
