@@ -17,7 +17,7 @@ from moreact_core.data.encode_text import encode_captions
 from moreact_core.data.library import Library
 from moreact_core.data.prepared import SPLITS, Entry, Prepared, Span, write_pairs
 from moreact_core.data.prepared import pack as pack_pair
-from moreact_core.data.staging.scenes import KINDS
+from moreact_core.data.staging.kinds import KINDS
 from moreact_core.features import channels as ft
 from moreact_core.generate.clean_up import decode
 from moreact_core.generate.folder import PROMPT_INDEX, SHIPPED, Sampling

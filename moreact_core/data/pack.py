@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from moreact_core.data.captions import caption_table
-from moreact_core.data.cmu import read_cmu
+from moreact_core.data.captures import read_captures
 from moreact_core.data.encode_text import TEXT_FILE, encode_captions
 from moreact_core.data.prepared import write_pairs
 from moreact_core.data.staging.schedule import stage_pairs
@@ -19,7 +19,7 @@ def is_packed(folder: Path) -> bool:
 
 
 def pack_sources(cmu: Path, pack: Path) -> None:
-    read_cmu(cmu).save(pack / _CLIPS)
+    read_captures([cmu]).save(pack / _CLIPS)
     captions = caption_table()
     (pack / _CAPTIONS).write_text(json.dumps(captions), encoding="utf-8")
     encode_captions(pack, captions)

@@ -23,6 +23,9 @@ _RANGES = dict.fromkeys(sk.ANKLES, (1.3, 1.3, 0.7)) | dict.fromkeys(sk.WRISTS, (
 _TURNING_OVER = 0.08  # seconds
 _TOE_OUT = 0.15  # radians by which a foot may point outside its knee
 _LONGEST_FLIGHT = 1.0  # seconds
+_PLAINLY_TURNED = 0.6  # the share of an upper arm's twist that is left once it is turned back
+_PALM, _LOW_START, _STAIR, _OUTSTRETCHED = 0.04, 0.7, 0.22, 1.25  # metres
+_JOLT, _POSING = 220.0, 0.3  # m/s² and m/s
 _BIASED = [sk.NECK, sk.HEAD, *sk.COLLARS, *sk.WRISTS, *sk.SPINE]
 # How far above the floor each joint is when it bears weight.
 _PADDING = {sk.PELVIS: 0.12, sk.CHEST: 0.11, sk.NECK: 0.1} | dict.fromkeys(sk.HIPS + sk.SHOULDERS, 0.08)
@@ -58,14 +61,17 @@ def knees_over_toes(motion: Motion) -> Motion:
     return knees_out(motion, smooth(np.maximum(twists - _TOE_OUT, 0), 1.5))
 
 
-def unflipped(motion: Motion) -> Motion:
-    """Some takes fold an elbow backwards throughout, which reads as an upper arm turned over. This turns it back."""
+def unflipped(motion: Motion, suspect: bool) -> Motion:
+    """Some takes fold an elbow backwards throughout, which reads as an upper arm turned over. This turns it back.
+
+    Unless the take is a known `suspect`, the evidence must be plain.
+    """
     rotations = motion.rotations.copy()
     for shoulder, elbow, sign in zip(sk.SHOULDERS, sk.ELBOWS, (-1, 1), strict=True):
         axis = rot.unit(motion.offsets[elbow])
         turned = rotations[:, shoulder] @ rot.from_rotvec(axis * np.float32(sign * _TURNED_OVER))
         twists = [np.abs(rot.to_quaternion(arm)[:, 1:] @ axis).mean() for arm in (rotations[:, shoulder], turned)]
-        if twists[1] < twists[0]:
+        if twists[1] < twists[0] * (1 if suspect else _PLAINLY_TURNED):
             rotations[:, shoulder] = turned
     return replace(motion, rotations=rotations)
 
@@ -100,9 +106,33 @@ def on_rest_skeleton(motion: Motion, bias: Array) -> Motion:
     return knees_over_toes(replace(motion, rotations=rotations))
 
 
+def _clearance(motion: Motion) -> Array:
+    """(T,): how far the lowest part is above the floor. A hand counts only when the body is on it."""
+    heights = (motion.joints[:, list(_PADDING), 1] - np.array(list(_PADDING.values())) * motion.size).min(1)
+    on_hands = motion.joints[:, sk.HEAD, 1] < motion.joints[:, sk.ANKLES, 1].min(1)
+    return np.where(on_hands, np.minimum(heights, motion.joints[:, sk.WRISTS, 1].min(1) - _PALM), heights)
+
+
+def starts_low(motion: Motion) -> bool:
+    """The conversion scales travel by the first frame's hip height, so such a take's travel is wrong."""
+    return bool(motion.root[0, 1] - _clearance(motion[:1])[0] < _LOW_START)
+
+
+def unsound(captured: Motion, level: Motion) -> Array:
+    """(T,): frames on stairs or a ladder, with a pop, or in the T-pose that opens or closes a take."""
+    raised = captured.root[:, 1] - level.root[:, 1]
+    climbs = (raised - np.percentile(raised, 10) > _STAIR) & (level.root[:, 1] > _LOW_START)
+    joints, time = level.joints, np.arange(len(level))
+    pops = np.pad(rot.length(np.diff(joints[:, sk.LIMB_JOINTS], 2, axis=0)).max(1) * level.fps**2 > _JOLT, 1)
+    spread = rot.length(joints[:, sk.WRISTS[0]] - joints[:, sk.WRISTS[1]]) > _OUTSTRETCHED
+    spread &= rot.length(np.gradient(joints[:, sk.WRISTS], axis=0)).max(1) * level.fps < _POSING
+    spread = binary_dilation(spread & (np.minimum(time, time[::-1]) < 2 * level.fps), iterations=round(level.fps))
+    return (climbs & (not starts_low(captured))) | pops | spread
+
+
 def levelled(motion: Motion) -> Motion:
-    """With the lower foot on the floor, except in flight."""
-    soles = (motion.joints[:, FEET, 1] - np.array(STANDING_HEIGHTS) * motion.size).min(1)
+    """With the lowest part on the floor, except in flight."""
+    soles = _clearance(motion)
     floor = grey_opening(smooth(soles, 1.0), size=round(_LONGEST_FLIGHT * motion.fps), mode="reflect")
     floor = smooth(floor, 0.15 * motion.fps)
     return replace(motion, root=motion.root - floor[:, None] * np.array([0, 1, 0]))

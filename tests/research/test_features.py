@@ -21,12 +21,16 @@ CPU = torch.device("cpu")
 seeded = settings(derandomize=True, max_examples=15, deadline=None)
 
 
+def encoded(motion):
+    return features.encode(motion.joints, rot.to_6d(motion.rotations[:, 1:]))
+
+
 @seeded
 @given(seed=st.integers(0, 10**6), frames=st.integers(1, 20))
 def test_any_motion_survives_the_round_trip(seed, frames):
     random = np.random.default_rng(seed)
     motion = Motion(rot.from_quaternion(random.normal(size=(frames, 22, 4))), random.normal(size=(frames, 3)), 30)
-    values = features.from_motion(motion)
+    values = encoded(motion)
     back = features.to_motion(values, motion)
     assert values.shape == (frames, 263)
     np.testing.assert_allclose(features.joints_of(values), motion.joints, atol=1e-4)
@@ -40,7 +44,7 @@ def test_only_the_first_four_know_the_place_and_normalising_undoes_it(yaw, x, z)
     here = punches()[::4]
     there = here.moved(yaw, (x, 0, z))
     local = slice(4, features.CONTACTS.start)
-    np.testing.assert_allclose(features.from_motion(there)[:, local], features.from_motion(here)[:, local], atol=1e-3)
+    np.testing.assert_allclose(encoded(there)[:, local], encoded(here)[:, local], atol=1e-3)
     origin = Origin.of(there)
     normal = origin.normalise(there)
     np.testing.assert_allclose([*normal.root[0, [0, 2]], facing(normal.joints[0])], 0, atol=1e-3)
@@ -51,7 +55,7 @@ def test_yaw_runs_on_through_full_turns():
     yaw = np.linspace(0, 15, 40)
     rotations = np.tile(np.eye(3), (40, 22, 1, 1))
     rotations[:, 0] = rot.from_yaw(yaw)
-    np.testing.assert_allclose(features.from_motion(Motion(rotations, np.zeros((40, 3)), 30))[:, 0], yaw, atol=1e-4)
+    np.testing.assert_allclose(encoded(Motion(rotations, np.zeros((40, 3)), 30))[:, 0], yaw, atol=1e-4)
 
 
 def test_the_local_part_is_laid_out_as_in_humanml3d(shared_data):
@@ -69,7 +73,7 @@ def test_a_padded_window_has_the_features_of_the_clip_alone(prepared):
     windows.swaps = False
     pairs = windows.cut(torch.tensor([2])).pairs
     actor, reactor = data.pair(data.split("test")[2])
-    expected = features.from_motion(Origin.of(actor).normalise(reactor))
+    expected = encoded(Origin.of(actor).normalise(reactor))
     assert pairs.mask.sum() == len(actor) < 70
     np.testing.assert_allclose(pairs.features(1)[pairs.mask], expected, atol=1e-4)
 
