@@ -14,6 +14,7 @@ BoneMap = dict[str, str]  # from our joint names to a rig's bone names; joints t
 
 Y_UP, Z_UP = (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 SAMPLED_POSES = 200  # enough to measure a body by, however long the take
+END_SITE = " (end site)"  # after a bone's name: the point at which a bone without children ends
 
 
 @dataclass(frozen=True, eq=False)
