@@ -1,88 +1,17 @@
-"""Falling, lying, sitting and getting up."""
+"""Sitting, standing up and being helped up, and the list of all scenes that end or begin off the feet."""
 
 import numpy as np
 
-from moreact_core.data.staging.attacks import attack, in_range
-from moreact_core.data.staging.defence import perhaps_on_guard
-from moreact_core.data.staging.floor import Unusable, carry, direction, flat, solid, stance, turn
+from moreact_core.data.staging import impacts, rising
+from moreact_core.data.staging.floor import Unusable, carry, flat, solid, stance, turn
 from moreact_core.data.staging.pose_layer import PoseLayer, sign
-from moreact_core.data.staging.poses import recoil, stagger
 from moreact_core.data.staging.scene_builder import Scene, SceneBuilder
 from moreact_core.data.staging.splice import chain, held, retimed
-from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import ease, pulse, smooth
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.proportions import on_body
 from moreact_core.motion.skeleton import Array
-
-_BELLY = 1.18  # metres: a blow above this snaps the head back, and one below folds the body
-
-
-def _rise(d: SceneBuilder, front: bool) -> Motion:
-    return d.reactors.clip("rise_front" if front else "rise_back", d.rng)
-
-
-def _sprawled(d: SceneBuilder, motion: Motion, weight: Array) -> Motion:
-    """Limbs spread differently along the floor, and breathing."""
-    rotations, angles = motion.rotations.copy(), np.zeros((len(motion), sk.JOINTS, 3), dtype=np.float32)
-    for joint, sigma in dict.fromkeys(sk.SHOULDERS, 0.3).items() | dict.fromkeys(sk.HIPS, 0.1).items():
-        angles[:, joint, 2] = weight * d.spread(sigma)
-    angles[:, sk.HEAD, 1] = weight * d.spread(0.4)
-    angles[:, sk.CHEST, 0] = weight * 0.02 * np.sin(np.arange(len(motion)) * d.between(0.1, 0.2))
-    return Motion(rot.from_rotvec(angles) @ rotations, motion.root, motion.fps)
-
-
-def _drop(d: SceneBuilder, front: bool) -> Motion:
-    """From standing to lying: a captured fall, or a rise played backwards and ever faster."""
-    if not front and d.chance(0.75):
-        clip = retimed(d.reactors.clip("fall_back", d.rng), d.between(0.7, 1.0))
-    else:
-        rise = _rise(d, front)[::-1]
-        clip = rise.at(ease(np.linspace(0.12, 1, d.frames(1.3, 1.7))) * (len(rise) - 1))
-    return clip
-
-
-def fall(d: SceneBuilder) -> Scene:
-    blow, front = attack(d, d.frames(2.6, 4.5), shove=2.5, none=4), d.chance(0.3)
-    p, events = in_range(d, blow, d.between(0.17, 0.25))
-    frame, actor = min(event.frame for event in events), blow.actor
-    cut = frame + 3
-    if blow.events and (front or d.chance(0.4)):
-        stagger(
-            d, p, frame, direction(p.places[frame] - flat(actor.root[frame])), 1.5 if front else d.between(0.4, 0.8)
-        )
-        cut = frame + (17 if front else 8)
-    elif blow.events or (not front and d.chance(0.6)):
-        recoil(d, p, frame, True, events[0].side, steps=False)
-    reactor = chain(p.done()[:cut], _drop(d, front), width=(2, 7))
-    down = len(reactor) - 10
-    reactor = held(reactor, 0, len(actor))[: len(actor)]
-    if reactor.root[-1, 1] > 0.3:
-        raise Unusable
-    reactor = _sprawled(d, reactor, pulse(len(actor), down, len(actor), 10, 1))
-    return blow.scene(reactor, "fall+forward" if front else "fall+back", [frame + 1])
-
-
-def _on_the_floor(d: SceneBuilder, actor: Motion, clip: Motion) -> Motion:
-    return carry(clip, stance(clip, 0), d.viewpoint(actor, 1.9, 2.8))
-
-
-def _face_down(d: SceneBuilder) -> bool:
-    return d.after == "fall+forward" if d.after else d.chance(0.35)
-
-
-def lie(d: SceneBuilder) -> Scene:
-    actor, front = d.bystander(d.frames(2, 8)), _face_down(d)
-    pose = held(_drop(d, front)[-1:], 0, len(actor) - 1)
-    return Scene(actor, _on_the_floor(d, actor, _sprawled(d, pose, np.ones(len(actor)))), "lie", cued=False)
-
-
-def get_up(d: SceneBuilder) -> Scene:
-    wait, rise = d.frames(0.1, 0.8), retimed(_rise(d, _face_down(d)), d.between(1.25, 1.9))
-    actor = d.bystander(wait + len(rise) + d.frames(0.6, 2.5))
-    reactor = d.then_watching(_on_the_floor(d, actor, held(rise, wait)), actor, width=(7, 8))
-    return Scene(actor, reactor, "get_up", (wait + len(rise) // 2,), cued=False)
 
 
 def seat(d: SceneBuilder, p: PoseLayer, seated: Array, floor: bool) -> None:
@@ -101,17 +30,17 @@ def seat(d: SceneBuilder, p: PoseLayer, seated: Array, floor: bool) -> None:
         p.hand(side, knee + p.outward((sign(side) * 0.03, 0.09, 0)), ease(seated * 1.3), (0.7, -0.5, -0.6), roll=1.2)
 
 
-def _captured_seat(d: SceneBuilder, rising: bool) -> tuple[Motion, int]:
+def _captured_seat(d: SceneBuilder, leaving: bool) -> tuple[Motion, int]:
     """Sitting down on a stool or rising from it, and the frame on which the seat is reached or left."""
     clip, events = d.pick(d.reactors.events["sit"])
     event = d.pick(events)
-    if rising:
+    if leaving:
         first = max(event.end - d.frames(0.5, 1.5), event.frame)
         part, key = clip[first : event.end + 24], event.end - first + 6
     else:
         part, key = clip[max(event.frame - 24, 0) : event.end], 24
     places = flat(part.root)
-    if part.root[-1 if rising else 0, 1] < 0.85 or np.abs(places - places[0]).max() > 0.75:
+    if part.root[-1 if leaving else 0, 1] < 0.85 or np.abs(places - places[0]).max() > 0.75:
         raise Unusable
     return part, key
 
@@ -209,33 +138,12 @@ def helped_up(d: SceneBuilder) -> Scene:
     return _helping(d, helps=False)
 
 
-def hit(d: SceneBuilder) -> Scene:
-    blow = attack(d, d.frames(1.5, 3), shove=0)
-    p, events = in_range(d, blow, d.between(0.17, 0.25))
-    height = blow.actor.joints[events[0].frame, events[0].joint, 1] if blow.events else d.between(1.05, 1.7)
-    high = height > _BELLY
-    if len(events) > 1:
-        perhaps_on_guard(d, p, [event.frame for event in events])
-    last = max(event.frame for event in events)
-    for event in events:
-        recoil(d, p, event.frame, high, event.side, steps=event.frame == last)
-    return blow.scene(p.done(), "hit+head" if high else "hit+body", [event.frame + 1 for event in events])
-
-
-def staggers(d: SceneBuilder) -> Scene:
-    blow = attack(d, d.frames(1.8, 3.2), shove=9, boxing=1.5, punches=1.5, authored=1, none=3)
-    p, events = in_range(d, blow, d.between(0.14, 0.22))
-    frame = min(event.frame for event in events)
-    stagger(d, p, frame, direction(p.places[frame] - flat(blow.actor.root[frame])))
-    return blow.scene(p.done(), "stagger", [frame + 1])
-
-
 KINDS = {
-    "hit": (hit, 3.2),
-    "stagger": (staggers, 1.5),
-    "fall": (fall, 4.5),
-    "lie": (lie, 0.8),
-    "get_up": (get_up, 1),
+    "hit": (impacts.hit, 4),
+    "stagger": (impacts.stagger, 2.8),
+    "fall": (impacts.knocked_down, 5.5),
+    "lie": (rising.lie, 0.6),
+    "get_up": (rising.get_up, 1),
     "sit": (sit, 1.2),
     "stand_up": (stand_up, 0.5),
     "help_up": (help_up, 1.4),

@@ -6,8 +6,10 @@ import numpy as np
 
 from moreact_core.data.prepared import Span
 from moreact_core.data.staging.floor import Unusable, carry, flat, stance, track
+from moreact_core.data.staging.impacts import is_placed
 from moreact_core.data.staging.kinds import KINDS
-from moreact_core.data.staging.scene_builder import Scene, SceneBuilder
+from moreact_core.data.staging.rising import FROM_THE_FLOOR
+from moreact_core.data.staging.scene_builder import ORIGIN, Scene, SceneBuilder
 from moreact_core.data.staging.splice import chain, held
 from moreact_core.features.channels import FPS
 from moreact_core.motion import rotations as rot
@@ -16,6 +18,8 @@ from moreact_core.motion.curves import ease
 from moreact_core.motion.motion import Motion
 
 _FOLLOWERS = {"fall": ["get_up"] * 4 + ["lie"], "lie": ["get_up"], "sit": ["stand_up"]}
+_DOWN = ("fall", "lie")
+_STRUCK = ("hit", "stagger", "fall")
 _ONLY_FIRST = ("lie", "get_up", "stand_up", "help_up", "helped_up", "mirror")
 _FIGHT = ["duck", "dodge", "block", "hit", "stagger", "fall", "fall", "punch", "kick", "spar", "step_back", "run_away"]
 _TORSO = [sk.PELVIS, sk.SPINE[1], sk.NECK, sk.HEAD]
@@ -76,17 +80,26 @@ def story(d: SceneBuilder, kind: str, scenes: int) -> tuple[Motion, Motion, tupl
     actor, reactor, spans = scene.actor, scene.reactor, [Span(0, len(scene.actor), scene.label, scene.peaks)]
     for _ in range(scenes - 1):
         last = spans[-1]
-        end = min(len(actor), max((*last.peaks, last.start + 10)) + d.frames(1.5, 3.5) + 20 * (last.kind in _FOLLOWERS))
+        settling = 30 if last.kind == "fall" else 20 * (last.kind in _FOLLOWERS)
+        end = min(len(actor), max((*last.peaks, last.start + 10)) + d.frames(1.5, 3.5) + settling)
         (place, heading), here = stance(actor, end - 1), stance(reactor, end - 1)
         posture = next((span.label for span in spans[::-1] if span.kind != "lie"), "")
         then = replace(d, routed=False, start=((here[0] - place) / heading, here[1] / heading), after=posture)
         try:
-            beat = draw(then, _next_kind(d, last.kind), tries=4)
+            kind, down = _next_kind(d, last.kind), last.kind in _DOWN
+            if down:
+                beat = FROM_THE_FLOOR[kind](then, carry(reactor[end - 1 : end], (place, heading), ORIGIN))
+            else:
+                beat = draw(then, kind, tries=4)
             first, second = (carry(m, stance(beat.actor, 0), (place, heading)) for m in (beat.actor, beat.reactor))
             rolls_over = abs(second.rotations[0, sk.PELVIS, 1, 2] - reactor.rotations[end - 1, sk.PELVIS, 1, 2]) > 1.2
             if rolls_over or abs(stance(second, 0)[0] - here[0]) > 0.7:
                 continue
-            joined = Scene(chain(actor[:end], first, width=(7, 5)), chain(reactor[:end], second, width=(7, 7)), "hug")
+            joined = Scene(
+                chain(actor[:end], first, width=(7, 5)),
+                chain(reactor[:end], second, width=(7, 7), align=not down),
+                "hug",
+            )
             _check(joined)
         except Unusable:
             continue
@@ -96,6 +109,11 @@ def story(d: SceneBuilder, kind: str, scenes: int) -> tuple[Motion, Motion, tupl
         else:
             spans[-1:] = [replace(last, end=end - 4), Span(end - 4, len(actor), beat.label, peaks)]
     return actor, reactor, tuple(spans), scene.cued
+
+
+def given(actor: Motion, reactor: Motion, spans: tuple[Span, ...]) -> str:
+    """What the network must be told of a story, as `Entry.given`."""
+    return "start" if spans[0].kind in _STRUCK and is_placed(actor, reactor) else ""
 
 
 def _waiting(d: SceneBuilder, reactor: Motion, frames: int) -> Motion:

@@ -1,0 +1,1 @@
+"""A simulated body on MuJoCo, which takes blows, falls, and keeps out of other bodies."""
