@@ -1,10 +1,9 @@
 """The `paper` preset at full size: plain against tuned sampling, and training. The weights are random."""
 
-import json
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import torch
 from torch import Tensor
 
 from benchmarks.bench import BASELINE, PROMPT, Bench, Row
+from benchmarks.report import markdown
 from moreact_core.data.prepared import Entry, Prepared, Span, pack, write_pairs
 from moreact_core.features.humanml3d import POSITIONS
 from moreact_core.models.devices import pick_device, seeded
@@ -84,7 +84,7 @@ def _sampling(bench: Bench, config: Config, data: Prepared, device: torch.device
     on_cpu = device.type == "cpu"
     cases = [(1, BASELINE, "`paper` on CPU, 7 s", 2)]
     if not on_cpu:
-        cases = [(1, "paper-cuda", _CUDA_ROWS[0], 5), (_BATCH, "paper-cuda-batch", _CUDA_ROWS[1], 3)]
+        cases = [(1, "paper-cuda", _CUDA_ROWS[0], 5), (_BATCH, "paper-cuda-batch", _CUDA_ROWS[1], 5)]
     for clips, key, work, target in cases:
         pairs = Pairs(*(part.repeat_interleave(clips, 0) for part in one))
         text = stages["body"].table[torch.zeros(clips, dtype=torch.long, device=device)]
@@ -117,8 +117,10 @@ def _training(bench: Bench, config: Config, data: Prepared, device: torch.device
     fit = config.stages["body"]
     seconds = _training_step(config, replace(fit, precision="float32", cuda_graph=False), data, device)
     bench.add(Row("paper-train", f"{_CUDA_ROWS[2]}, plain", seconds, note=f"{fit.batch / seconds:.0f} samples/s"))
+    torch.cuda.reset_peak_memory_stats()
     seconds, alone = (_training_step(config, fit, data, device, fresh) for fresh in (True, False))
     note = f"{fit.batch / seconds:.0f} samples/s; making batches is {max(1 - alone / seconds, 0):.0%} of it"
+    note += f"; {torch.cuda.max_memory_allocated() / 1e9:.0f} GB on the GPU"
     bench.add(Row("paper-train-tuned", f"{_CUDA_ROWS[2]}, tuned", seconds, "paper-train", faster=3, note=note))
 
 
@@ -139,10 +141,10 @@ def measure(bench: Bench) -> None:
     measure_cuda(bench)
 
 
-if __name__ == "__main__":  # the CUDA rows alone, as JSON
+if __name__ == "__main__":  # the CUDA rows alone
     with tempfile.TemporaryDirectory() as scratch:
         alone = Bench(Path(scratch), quick=False)
         try:
             measure_cuda(alone)
         finally:
-            print(json.dumps([asdict(row) for row in alone.rows]))
+            print(markdown(alone.rows))

@@ -1,9 +1,8 @@
-# What the small runs change. Guidance is off: it made so briefly trained a trajectory network's paths far too wide.
-changes: [recipe.text=minilm, recipe.frames=48, recipe.width=64, recipe.blocks=2, recipe.heads=2, recipe.hidden=128,
-          recipe.actor_blocks=1, recipe.dropout=0, recipe.sampling_steps=10, recipe.guidance=1,
-          fit.steps=1000, stages.trajectory.steps=4000, fit.optimizer=muon, fit.learning_rate=5e-3, fit.warm_up=0.02,
-          fit.decay=linear, fit.ema=0.99, fit.precision=float32, threads=1]
-evaluator_changes: [recipe.text=minilm, recipe.frames=48, recipe.width=64, recipe.blocks=2, recipe.heads=2,
-                    recipe.hidden=128, recipe.embedding=32, recipe.dropout=0, fit.steps=1500, fit.batch=64,
-                    fit.learning_rate=2e-3, fit.ema=0.99, fit.precision=float32, threads=1]
+# What the small runs change, for a folder of `moreact prepare cmu`. The width stays above the 263 features.
+changes: [recipe.text=minilm, recipe.frames=48, recipe.width=320, recipe.blocks=4, recipe.heads=5, recipe.hidden=640,
+          recipe.actor_blocks=1, recipe.dropout=0, fit.steps=8000, fit.batch=128, fit.optimizer=muon,
+          fit.learning_rate=1.5e-3, fit.warm_up=0.02, fit.decay=linear, fit.validate_every=1000, fit.preview=false]
+evaluator_changes: [recipe.text=minilm, recipe.frames=48, recipe.width=128, recipe.blocks=2, recipe.heads=2,
+                    recipe.hidden=256, recipe.embedding=32, fit.steps=3000, fit.batch=128, fit.learning_rate=1e-3,
+                    fit.ema=0.99, fit.precision=float32, fit.cuda_graph=true]
 protocol: {repeats: 5, multimodal_captions: 0}

@@ -31,6 +31,7 @@ app.command()(train.train)
 app.command("eval")(evaluate)
 app.command()(table.table)
 app.command()(table.noise_figure)
+app.command()(table.overfit)
 app.command()(build_addon)
 
 

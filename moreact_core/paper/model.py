@@ -62,10 +62,13 @@ class ResearchModel:
         controls: Controls | None = None,
         clean_up: bool = True,
         progress: Progress | None = None,
+        preview: bool = False,
     ) -> Motion:
         """The paper has no clean-up, so `clean_up` changes nothing. Of the controls, only `size` applies."""
+        if preview:
+            raise MoReactError("This model is too slow for a live preview; generate a take, or use the default model.")
         controls = controls or Controls()
-        given = [field.name for field in fields(controls) if getattr(controls, field.name)]
+        given = [field.name for field in fields(controls) if getattr(controls, field.name) not in (field.default, [])]
         if asked := [name for name in given if name not in ("size", "first_frame", "avoid")]:
             raise MoReactError(
                 f"This model has no control for {', '.join(asked)}; leave it out, or use the default model."

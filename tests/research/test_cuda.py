@@ -35,15 +35,22 @@ def data(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("preset", "change"),
-    [("paper", "fit.optimizer=adamw"), ("paper", "fit.optimizer=muon"), ("mdm", "seed=0"), ("intergen", "seed=0")],
+    [
+        ("paper", "fit.optimizer=adamw"),
+        ("paper", "fit.optimizer=muon"),
+        ("mdm", "seed=0"),
+        ("mdm", "recipe.backbone=gru"),
+        ("intergen", "seed=0"),
+        ("interclip", "recipe.embedding=8"),
+    ],
 )
 def test_a_cuda_graph_trains_as_plain_steps_do(data, tiny, tmp_path, preset, change):
     changes = [*tiny, change, "recipe.text=label", "fit.steps=12", "fit.log_every=1", "fit.validate_every=6"]
     curves = []
     for graph in (True, False):
         config = load_config(preset, [*changes, "fit.learning_rate=1e-3", f"fit.cuda_graph={graph}"])
-        train(config, data, tmp_path / str(graph), ["body"])
-        log = (tmp_path / str(graph) / "training" / "body" / "log.jsonl").read_text()
+        train(config, data, tmp_path / str(graph), [stage := list(config.stages)[-1]])
+        log = (tmp_path / str(graph) / "training" / stage / "log.jsonl").read_text()
         curves.append([json.loads(line)["loss"] for line in log.splitlines()])
     assert curves[0] == pytest.approx(curves[1], rel=0.01)
 

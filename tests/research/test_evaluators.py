@@ -24,7 +24,7 @@ from moreact_core.training.config import load_config
 
 ROOT = Path(__file__).parents[2]
 PROTOCOL = {"repeats": 2, "batch": 4, "diversity_pairs": 3, "multimodal_captions": 1}
-PROTOCOL |= {"multimodal_samples": 3, "multimodal_pairs": 2}
+PROTOCOL |= {"multimodal_samples": 3, "multimodal_pairs": 2, "split": "test"}
 
 
 def test_fid_matches_the_textbook_formula():
@@ -163,6 +163,16 @@ def test_every_row_is_trained_scored_and_then_skipped(table, moreact, tiny, resu
         assert len(model.react(punches()[:9], "holding hands")) == 9
         with pytest.raises(MoReactError, match="Handshake, HoldingHands, Push"):
             model.react(punches(), "dances")
+
+
+def test_a_table_takes_the_nearest_clip_and_the_default_model_as_rows(moreact, tiny, prepared_actions, tmp_path):
+    table = shrunk(ROOT / "eval" / "table1-chi3d.yaml", tiny, tmp_path)
+    values = {**yaml.safe_load(table.read_text()), "rows": [{"name": "Real"}], "baselines": ["nearest", "default"]}
+    table.write_text(yaml.safe_dump({**values, "protocol": {**PROTOCOL, "repeats": 1, "multimodal_captions": 0}}))
+    moreact("table", table, "--data", prepared_actions, "--out", tmp_path / "out")
+    rows = json.loads((tmp_path / "out" / "table1-chi3d.json").read_text())["rows"]
+    assert [row["name"] for row in rows] == ["Real", "Nearest clip", "The default model"]
+    assert len({row["physical"]["spacing_error"] for row in rows}) == 3
 
 
 def test_every_config_is_in_a_table():

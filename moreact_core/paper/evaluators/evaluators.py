@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -31,7 +31,7 @@ _ACTION_DIVERSITY_PAIRS, _PAIRS_PER_ACTION = 200, 20
 
 @dataclass(frozen=True)
 class Protocol:
-    """The defaults are InterGen's. ST-GCN uses only `repeats` and `seed`, and `batch` to bound memory."""
+    """The defaults are InterGen's. ST-GCN uses only `repeats`, `seed` and `split`, and `batch` to bound memory."""
 
     repeats: int = 20
     seed: int = 0
@@ -40,6 +40,7 @@ class Protocol:
     multimodal_captions: int = 100  # 0 leaves MultiModality out
     multimodal_samples: int = 30
     multimodal_pairs: int = 10
+    split: Literal["test", "val"] = "test"
 
     def __post_init__(self) -> None:
         require_positive(self, "repeats", "batch", "diversity_pairs", "multimodal_pairs")
@@ -66,7 +67,7 @@ class Evaluator(ABC):
         self, card: ModelConfig, network: Any, data: Prepared, protocol: Protocol, device: torch.device
     ) -> None:
         self.card, self.network, self.data, self.protocol, self.device = card, network, data, protocol, device
-        self.windows = PairBatches(data, "test", card.settings.frames, card.settings.tile, device)
+        self.windows = PairBatches(data, protocol.split, card.settings.frames, card.settings.tile, device)
         self.count = len(self.windows)  # that are scored in a repeat
 
     def cuts(self) -> list[Cut]:
@@ -99,7 +100,7 @@ class InterClip(Evaluator):
         self.count -= self.count % protocol.batch
         if self.count <= protocol.diversity_pairs:
             raise MoReactError(
-                f"The test split has {len(self.windows)} windows, and the protocol needs more than "
+                f"The {protocol.split} split has {len(self.windows)} windows, and the protocol needs more than "
                 f"{protocol.diversity_pairs} in whole batches of {protocol.batch}; hold out more pairs, "
                 "or train the evaluator with recipe.tile=true and fewer recipe.frames."
             )

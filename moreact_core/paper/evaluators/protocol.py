@@ -1,7 +1,8 @@
 """Scoring a model, or saved outputs, over the repeats of an evaluator's protocol."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,12 @@ from moreact_core.data.prepared import Prepared
 from moreact_core.errors import MoReactError
 from moreact_core.generate.default import DefaultModel
 from moreact_core.generate.folder import read_config
+from moreact_core.metrics.nearest import NearestClip
 from moreact_core.metrics.physical import physical_measures
 from moreact_core.models.devices import pick_device, seeded
+from moreact_core.motion.motion import Motion
 from moreact_core.paper.datasets.batches import Cut
-from moreact_core.paper.datasets.text_tables import text_table
+from moreact_core.paper.datasets.text_tables import action_labels, text_table
 from moreact_core.paper.evaluators.distribution import summary
 from moreact_core.paper.evaluators.evaluators import Evaluator, Protocol, Source, check_fits, load_evaluator
 from moreact_core.paper.evaluators.saved import Saved
@@ -37,27 +40,48 @@ def check_frames(made: int, read: int, model: Path | str) -> None:
         )
 
 
-def _reacting(folder: Path, data: Prepared) -> Source:
-    """A `default` model, which takes one actor at a time."""
-    model = DefaultModel(folder, read_config(folder))
+def _one_by_one(react: Callable[[Motion, Cut, int], Motion], fps: float) -> Source:
+    """From a method that takes one actor, and its place in the cut."""
 
     def source(cut: Cut) -> Pairs:
-        device, made = cut.caption.device, []
-        for index, caption in enumerate(cut.caption.tolist()):
-            actor = cut.motions(cut.pairs, index, data.fps)[ACTOR]
-            reactor = model.react(actor, data.texts[caption], int(torch.randint(2**31, (), device=device)))
+        made = []
+        for index in range(len(cut.caption)):
+            reactor = react(cut.motions(cut.pairs, index, fps)[ACTOR], cut, index)
             padded = reactor.at(np.arange(cut.pairs.mask.shape[1]))
-            made.append(Pairs.of(padded, padded, device))
+            made.append(Pairs.of(padded, padded, cut.caption.device))
         joints, rotations = (torch.cat([pairs[part][:, REACTOR] for pairs in made]) for part in range(2))
         return cut.pairs.with_reactor(joints, rotations)
 
     return source
 
 
+def _default_source(folder: Path, data: Prepared) -> Source:
+    model = DefaultModel(folder, read_config(folder))
+
+    def react(actor: Motion, cut: Cut, index: int) -> Motion:
+        seed = int(torch.randint(2**31, (), device=cut.caption.device))
+        return model.react(actor, data.texts[cut.caption[index]], seed)
+
+    return _one_by_one(react, data.fps)
+
+
+def nearest_source(data: Prepared) -> Source:
+    """The partner of the training actor that moves most alike, among pairs of the true kind."""
+    kinds, baseline = action_labels(data), cache(partial(NearestClip, data))
+
+    def react(actor: Motion, cut: Cut, index: int) -> Motion:
+        nearest = baseline(kind := kinds[cut.label[index]], data.entries[cut.entry[index]].staged)
+        if not nearest.clips:
+            raise MoReactError(f"{data.folder} has no training pair of the kind {kind}; leave out the row `nearest`.")
+        return nearest.react(actor)
+
+    return _one_by_one(react, data.fps)
+
+
 def model_source(folder: Path, evaluator: Evaluator, sampling: dict[str, Any] | None = None) -> Source:
     """`sampling` replaces some of the model's settings."""
     if read_config(folder)["family"] == "default":
-        return _reacting(folder, evaluator.data)
+        return _default_source(folder, evaluator.data)
     card = ModelConfig.read(folder, GENERATORS, sampling)
     check_fits(card, evaluator.data, folder)
     check_frames(card.settings.frames, evaluator.windows.frames, folder)
@@ -136,6 +160,6 @@ def evaluate(
         sources.append((model.resolve().name, model_source(model, judge)))
     if saved:
         judge.windows.swaps = False  # the outputs were made for one order
-        sources.append((saved.resolve().name, Saved(saved, prepared)))
+        sources.append((saved.resolve().name, Saved(saved, prepared, judge.protocol.split)))
     rows = [score(judge, source, name) for name, source in sources]
     return {**heading("Scores", judge, evaluator), "rows": rows}

@@ -44,8 +44,8 @@ def _read(folder: Path, name: str, fps: float) -> Pairs:
 
 
 class Saved:
-    def __init__(self, folder: Path, data: Prepared) -> None:
-        self.outputs = {index: _read(folder, data.entries[index].name, data.fps) for index in data.split("test")}
+    def __init__(self, folder: Path, data: Prepared, split: str) -> None:
+        self.outputs = {index: _read(folder, data.entries[index].name, data.fps) for index in data.split(split)}
         if short := [data.entries[i].name for i, pairs in self.outputs.items() if pairs.mask.shape[1] < MIN_FRAMES - 1]:
             raise MoReactError(f"The output for {short[0]} in {folder} has under {MIN_FRAMES} frames; save all of it.")
 

@@ -3,18 +3,19 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from moreact_core.data.prepared import Prepared
 from moreact_core.errors import MoReactError
+from moreact_core.generate.folder import SHIPPED
 from moreact_core.models.devices import pick_device
 from moreact_core.models.settings import typed
 from moreact_core.paper.evaluators import protocol
-from moreact_core.paper.evaluators.evaluators import Evaluator, Protocol, load_evaluator
+from moreact_core.paper.evaluators.evaluators import Evaluator, Protocol, Source, load_evaluator
 from moreact_core.paper.tables.score_tables import as_markdown, write_json, write_text
 from moreact_core.training.config import FORMAT_VERSION, Config, layers, load_config, merged
 from moreact_core.training.run_folder import fingerprint, replacing
@@ -35,6 +36,7 @@ class Table:
     title: str
     evaluator: str  # the config that trains one, if none is given
     rows: list[Row] = field(default_factory=list)
+    baselines: list[Literal["nearest", "default"]] = field(default_factory=list)  # further rows, which need no training
     changes: list[str] = field(default_factory=list)  # to every row's config, as for --set
     evaluator_changes: list[str] = field(default_factory=list)
     protocol: Protocol = field(default_factory=Protocol)
@@ -94,17 +96,29 @@ class Experiment:
                 shutil.copy(self._trained(lender, self.configs[lender], [stage]) / f"{stage}.safetensors", scratch)
         return run
 
-    def _row(self, row: Row, shared: str) -> dict[str, Any]:
-        configs = [self.configs[name].as_yaml() for name in (row.config, *row.borrow.values()) if name]
-        path = self.out / "rows" / f"{_digest(shared, configs, row.sampling)}.json"
-        print(f"{row.name}: {'finished earlier' if path.exists() else 'running'}", flush=True)
+    def _scored(self, name: str, source: Callable[[], Source], *identity: object) -> dict[str, Any]:
+        """Scores are kept under a digest of `identity`, which is all that decides them."""
+        path = self.out / "rows" / f"{_digest(*identity)}.json"
+        print(f"{name}: {'finished earlier' if path.exists() else 'running'}", flush=True)
         if not path.exists():
-            source = (
+            write_json(path, protocol.score(self.evaluator, source(), name))
+        return {**json.loads(path.read_bytes()), "name": name}
+
+    def _row(self, row: Row, shared: str) -> dict[str, Any]:
+        def source() -> Source:
+            return (
                 protocol.model_source(self._model(row), self.evaluator, row.sampling) if row.config else protocol.real
             )
-            write_json(path, protocol.score(self.evaluator, source, row.name))
+
+        configs = [self.configs[name].as_yaml() for name in (row.config, *row.borrow.values()) if name]
         published = {key: {"mean": mean, "interval": interval} for key, (mean, interval) in row.published.items()}
-        return {**json.loads(path.read_bytes()), "name": row.name, "published": published}
+        return {**self._scored(row.name, source, shared, configs, row.sampling), "published": published}
+
+    def _baseline(self, kind: str, shared: str) -> dict[str, Any]:
+        if kind == "nearest":
+            return self._scored("Nearest clip", partial(protocol.nearest_source, self.data), shared, kind)
+        source = partial(protocol.model_source, SHIPPED, self.evaluator)
+        return self._scored("The default model", source, shared, _contents(SHIPPED))
 
     def heading(self) -> dict[str, Any]:
         return protocol.heading(self.table.title, self.evaluator, self.evaluator_path)
@@ -118,7 +132,8 @@ class Experiment:
         shared = _digest(
             FORMAT_VERSION, fingerprint(self.data), _contents(self.evaluator_path), asdict(self.table.protocol)
         )
-        result = {**self.heading(), "rows": [self._row(row, shared) for row in self.table.rows]}
+        rows = [self._row(row, shared) for row in self.table.rows]
+        result = {**self.heading(), "rows": rows + [self._baseline(kind, shared) for kind in self.table.baselines]}
         write_json(self.out / f"{self.stem}.json", result)
         write_text(self.out / f"{self.stem}.md", text := as_markdown(result))
         return text

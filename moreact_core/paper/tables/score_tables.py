@@ -46,7 +46,7 @@ def as_markdown(result: dict[str, Any]) -> str:
     measures = dict.fromkeys(key for row in rows for key in row["physical"])
     parts = [
         f"# {literal(result['title'])}",
-        f"{result['windows']} test windows of up to {result['frames']} frames, "
+        f"{result['windows']} {result['protocol']['split']} windows of up to {result['frames']} frames, "
         f"{result['protocol']['repeats']} repeats, ± 95% intervals. Scored by {origin} {judge}.",
     ]
     if any(row.get("published") for row in rows):

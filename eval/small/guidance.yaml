@@ -1,0 +1,3 @@
+extends: [../guidance.yaml, sizes.yaml]
+title: What guidance drops, at small size, on CMU
+baselines: [nearest]
