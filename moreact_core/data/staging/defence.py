@@ -1,18 +1,29 @@
-"""Answers to a blow."""
+"""Answers to a blow: a fighter's captured moves, or authored ones from standing, which also fit any flurry."""
+
+from collections.abc import Callable
 
 import numpy as np
 from scipy.ndimage import grey_closing
 
-from moreact_core.data.staging.attacks import SIDES, attack, in_range
+from moreact_core.data.staging.attacks import SIDES, Attack, attack, in_range
+from moreact_core.data.staging.events import Event
+from moreact_core.data.staging.fighter import WIND_UP, Move, bout, entered, facing, moves
 from moreact_core.data.staging.floor import direction, flat, solid, track, turn
 from moreact_core.data.staging.pose_layer import PoseLayer, jolt, sign
 from moreact_core.data.staging.poses import cover_head, guard
 from moreact_core.data.staging.scene_builder import Scene, SceneBuilder
+from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import pulse, smooth
+from moreact_core.motion.ik import with_wrists
+from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array
 
 _FLURRY = 9  # frames: a duck stays down if it would be up for less
+_APART = 16  # frames that a captured move needs after the last
+_STEADY = 0.35  # metres: a defender who must move further to stay in range is not a captured one
+_CAPTURED = 0.75  # the odds of a captured move, where one will do
+_NUDGE = 0.18  # metres by which a captured block may be moved to meet the blow
 
 
 def _beats(p: PoseLayer, frames: list[int], hold: float, rise: float, fall: float) -> Array:
@@ -24,6 +35,27 @@ def perhaps_on_guard(d: SceneBuilder, p: PoseLayer, frames: list[int]) -> None:
         guard(d, p, pulse(p.frames, min(frames) - d.frames(0.3, 5), max(frames) + d.frames(0.8, 5), 9, 12))
 
 
+def _fighter(
+    d: SceneBuilder, blow: Attack, p: PoseLayer, events: list[Event], pool: str, miss: Callable[[Move, Event], float]
+) -> tuple[PoseLayer, list[Move]] | None:
+    """For each blow, the captured move that misses least. None where blows come too fast or from too many sides."""
+    frames, others = [event.frame for event in events], track(blow.actor)[0]
+    places = np.concatenate([p.places[frames], [p.places[-1]]])
+    crowded = frames[0] < WIND_UP or np.diff(frames, prepend=-_APART).min() < _APART
+    if crowded or np.abs(places - places[0]).max() > _STEADY or not d.chance(_CAPTURED if blow.events else 0.3):
+        return None
+    options = moves(d.reactors, pool, d.side(0.35))
+    chosen = [min(options, key=lambda move: miss(move, event)) for event in events]
+    fight = bout(d, d.reactors, list(zip(chosen, frames, strict=True)), p.frames)
+    fight = facing(fight, places[0], direction(others[frames[0]] - places[0]))
+    return d.attentive(entered(d, blow.actor, fight, frames[0]), blow.actor), chosen
+
+
+def _wrong_way(move: Move, way: str) -> float:
+    """1 if the head ends up on the side that is not `way`."""
+    return float(move.offset(sk.HEAD)[0] * sign(SIDES.index(way)) < 0)
+
+
 def _duck(d: SceneBuilder, p: PoseLayer, low: Array, depth: float) -> None:
     p.shift((d.spread(0.04), -depth, -0.35 * depth), low)
     p.bend((d.between(0.65, 0.95), d.spread(0.2), d.spread(0.15)), low, head=(-0.2, 0, 0), hips=0.5)
@@ -33,6 +65,11 @@ def duck(d: SceneBuilder) -> Scene:
     blow = attack(d, d.frames(1.0, 3), kicks=0.5, shove=0)
     p, events = in_range(d, blow, d.between(0.33, 0.52), apart=4)
     frames = [event.frame for event in events]
+    if captured := _fighter(d, blow, p, events, "ducks", lambda move, event: _wrong_way(move, SIDES[event.side])):
+        p, low = captured[0], _beats(p, frames, 1, 6, 7)
+        p.shift((0, -0.07, -0.05), low)  # the captured duck only just clears a fist
+        p.bend((0.15, 0, 0), low)
+        return blow.scene(p.done(), "duck", frames)
     perhaps_on_guard(d, p, frames)
     low = _beats(p, frames, d.between(0.5, 2), d.between(5.5, 8), d.between(8, 12))
     low = np.maximum(low, smooth(grey_closing(low, _FLURRY), 1.0))
@@ -52,6 +89,13 @@ def dodge(d: SceneBuilder) -> Scene:
     ways = [SIDES[event.side] if blow.events and event.joint in sk.WRISTS else "back" for event in events]
     if d.chance(0.3):
         ways = [d.pick([*SIDES, "back"])] * len(events)
+    label = f"dodge+{ways[0]}" if len(set(ways)) == 1 else "dodge"
+
+    def miss(move: Move, event: Event) -> float:
+        return _wrong_way(move, ways[events.index(event)]) + d.between(0, 0.5)
+
+    if "back" not in ways and (captured := _fighter(d, blow, p, events, "dodges", miss)):
+        return blow.scene(captured[0].done(), label, frames)
     perhaps_on_guard(d, p, frames)
     timing = d.between(0.5, 3), d.between(5, 7), d.between(8, 12)
     for frame, way in zip(frames, ways, strict=True):
@@ -66,13 +110,35 @@ def dodge(d: SceneBuilder) -> Scene:
             p.bend((-d.between(0.45, 0.6), d.spread(0.3), 0), away, head=(0.3, 0, 0))
             p.shift((0, -0.06, -0.16), away)
     guard(d, p, _beats(p, frames, *timing) * d.between(0.5, 1))
-    return blow.scene(p.done(), f"dodge+{ways[0]}" if len(set(ways)) == 1 else "dodge", frames)
+    return blow.scene(p.done(), label, frames)
+
+
+def _parry(d: SceneBuilder, blow: Attack, p: PoseLayer, events: list[Event]) -> Motion | None:
+    """The captured block whose wrist comes nearest to each blow, drawn in to meet it."""
+
+    def meeting(event: Event) -> Array:
+        return blow.actor.joints[event.frame, event.joint] + solid(event.aim(blow.actor) * 0.1, 0.05)
+
+    def miss(move: Move, event: Event) -> float:
+        wrist = p.outward(move.offset(move.event.joint))[event.frame] + solid(p.places[event.frame])
+        return float(rot.length(wrist - meeting(event))) + d.between(0, 0.15)
+
+    if not blow.events or not (captured := _fighter(d, blow, p, events, "blocks", miss)):
+        return None
+    reactor = captured[0].done()
+    wrists = reactor.joints[:, sk.WRISTS].copy()
+    for event, move in zip(events, captured[1], strict=True):
+        short = np.clip(meeting(event) - wrists[event.frame, move.event.side], -_NUDGE, _NUDGE)
+        wrists[:, move.event.side] += _beats(p, [event.frame], 3, 6, 8)[:, None] * short
+    return with_wrists(reactor, wrists)
 
 
 def block(d: SceneBuilder) -> Scene:
     blow = attack(d, d.frames(1.0, 3))
     p, events = in_range(d, blow, d.between(0.38, 0.48))
     frames, both = [event.frame for event in events], d.chance(0.45)
+    if reactor := _parry(d, blow, p, events):
+        return blow.scene(reactor, "block", frames)
     perhaps_on_guard(d, p, frames)
     for event in events:
         up = _beats(p, [event.frame], d.between(2, 5), d.between(5, 7), d.between(8, 12))
@@ -119,6 +185,14 @@ def cower(d: SceneBuilder) -> Scene:
     p.bend((d.between(0.8, 1.15), way * d.between(0.1, 0.6), 0), low, head=(0.5, way * 0.3, 0), hips=0.4)
     cover_head(d, p, pulse(p.frames, frame - 1, p.frames, 7, 1))
     return blow.scene(p.done(), "cower", [frame])
+
+
+def stand_firm(d: SceneBuilder) -> Scene:
+    """Blows come, and are not answered."""
+    blow = attack(d, d.frames(1.0, 3), none=0.8, shove=0)
+    p, _ = in_range(d, blow, d.between(0.3, 0.6))
+    p.bend((-0.05, 0, 0), np.ones(p.frames))
+    return blow.scene(p.done(), "stand_firm", [])
 
 
 def spar(d: SceneBuilder) -> Scene:

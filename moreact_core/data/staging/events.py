@@ -1,8 +1,11 @@
 """Moments in one-person captures that another person can answer."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 from scipy.signal import find_peaks
 
 from moreact_core.data.staging.floor import direction, flat, track
@@ -101,7 +104,33 @@ def seatings(motion: Motion) -> list[Event]:
     return [Event(start + 4, sk.ANKLES[0], end - 4) for start, end in runs(motion.root[:, 1] < 0.7) if end - start > 24]
 
 
-FINDERS = {
+def _one_blow(joints: list[int], lift: float, motion: Motion) -> list[Event]:
+    """In a take of one blow: where a fast limb gets furthest out in front, its height counting by `lift`."""
+    points = motion.joints[:, joints] - motion.root[0] * (1, 0, 1)
+    fast = maximum_filter1d(np.stack([_speed(motion, joint) for joint in joints], axis=1), 5, axis=0, origin=2)
+    reach = np.abs(flat(points)) + 0.5 * points[..., 2] + lift * points[..., 1]
+    frame, side = np.unravel_index((reach * (fast > 0.6 * fast.max())).argmax(), reach.shape)
+    return [Event(int(frame), joints[side])]
+
+
+def _arrival(motion: Motion) -> list[Event]:
+    """In a take of one block or dodge: when the pose has all but arrived, and the wrist that is further forward."""
+    upper = motion.joints[:, [sk.HEAD, *sk.ELBOWS, *sk.WRISTS]]
+    change = rot.length(upper - upper[0]).mean(1)
+    frame = int(np.argmax(change > 0.8 * change.max()))
+    moved = rot.length(motion.joints[frame, sk.WRISTS] - motion.joints[0, sk.WRISTS])
+    return [Event(frame, sk.WRISTS[int((motion.joints[frame, sk.WRISTS, 2] + 0.3 * moved).argmax())])]
+
+
+# Pools of one blow a take, and how often each comes up.
+FISTS = {"jab": 3, "cross": 3, "hook": 3, "uppercut": 1.5, "backfist": 0.7, "body": 2}
+FEET = {"front": 3, "side": 2, "roundhouse": 4, "spinning": 1.2, "high": 1}
+FINDERS: dict[str, Callable[[Motion], list[Event]]] = {
+    **dict.fromkeys(FISTS, partial(_one_blow, sk.WRISTS, 0)),
+    **dict.fromkeys(FEET, partial(_one_blow, sk.ANKLES, 0.6)),
+    "blocks": _arrival,
+    "dodges": _arrival,
+    "ducks": stoops,
     "boxing": punches,
     "punches": punches,
     "kicks": kicks,

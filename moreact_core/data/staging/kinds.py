@@ -15,8 +15,10 @@ KINDS: dict[str, tuple[Callable[[SceneBuilder], Scene], float]] = (
         "flinch": (defence.flinch, 0.8),
         "cower": (defence.cower, 1),
         "spar": (defence.spar, 1.5),
-        "punch": (attacks.punch, 2.5),
-        "kick": (attacks.kick, 2),
+        "stand_firm": (defence.stand_firm, 1),
+        "knock_over": (attacks.knock_over, 0.5),
+        "punch": (attacks.punch, 3.5),
+        "kick": (attacks.kick, 3),
         "push": (attacks.push, 1),
         "handshake": (touch.handshake, 3),
         "high_five": (touch.high_five, 2.5),
@@ -54,3 +56,6 @@ KINDS: dict[str, tuple[Callable[[SceneBuilder], Scene], float]] = (
 
 # What can be done while walking a given path.
 ON_THE_WAY = ("watch", "talk", "argue", "laugh", "cry", "wave", "salute", "shrug", "nod", "point", "clap", "cheer")
+
+# What may answer only one of several blows, where the network is told which.
+SELECTIVE = ("duck", "dodge", "block")

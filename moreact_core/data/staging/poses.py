@@ -24,22 +24,6 @@ def cover_head(d: SceneBuilder, p: PoseLayer, weight: Array) -> None:
     p.hands(sk.HEAD, (d.between(0.09, 0.14), d.between(0.0, 0.13), d.between(0.13, 0.19)), weight, elbow=(0.3, -0.4, 1))
 
 
-def throw_punch(d: SceneBuilder, p: PoseLayer, side: int, frame: int, lunge: bool) -> None:
-    """Straight or hooked, from a snap to a stage punch with a long wind-up."""
-    x, out, hook = sign(side), d.between(2.5, 6), d.chance(0.3)
-    wind = pulse(p.frames, frame - out - 1, frame - out, d.between(3, 9), out) * d.between(0, 1)
-    hit = pulse(p.frames, frame, frame + d.between(0, 3), out, d.between(5, 11))
-    if lunge:
-        p.stumble(p.headings[frame] * d.between(0.15, 0.45), frame - 7, 5, 1 - side)
-    p.bend((0, x * 0.5, 0), wind)
-    p.bend((d.between(0.1, 0.35), -x * d.between(0.3, 0.8), 0), hit)
-    p.shift((0, -0.04, d.between(0.03, 0.12)), hit)
-    p.hand(side, p.near(sk.SHOULDERS[side], (x * (0.35 if hook else 0.1), -0.05, 0.08), sk.CHEST), wind, (1, -0.4, -1))
-    height = d.between(1.15, 1.6)
-    target = solid(p.places) + p.outward((x * d.between(-0.1, 0.1), height, d.between(0.62, 0.72) if hook else 0.9))
-    p.hand(side, target, hit, elbow=(1, 0.1 if hook else -0.7, 0), roll=0.7)
-
-
 def shove(d: SceneBuilder, p: PoseLayer, frame: int, target: Array = None) -> None:
     ready = pulse(p.frames, frame - 4, frame + 3, d.between(5, 9), d.between(8, 13))
     thrust = pulse(p.frames, frame + 1, frame + d.between(2, 5), d.between(3, 6), 8)

@@ -35,6 +35,7 @@ class Scene:
     label: str
     peaks: tuple[int, ...] = ()
     cued: bool = True
+    closest: float = 0.3  # metres: the least by which the two torsos may be apart
 
 
 @dataclass
@@ -47,6 +48,7 @@ class SceneBuilder:
     start: tuple[complex, complex] | None = None  # where an earlier scene left the reactor, as seen by the actor
     after: str = ""  # that scene's label
     routed: bool = False  # whether a reactor that would stand and watch walks a path that a user might draw
+    selective: bool = False  # whether only some of the blows are answered, as a user might ask
 
     def between(self, low: float, high: float) -> float:
         return float(self.rng.uniform(low, high))
