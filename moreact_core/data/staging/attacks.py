@@ -149,7 +149,7 @@ def _trained_strike(d: SceneBuilder, pools: list[str], label: str) -> Scene:
     aimed_at, away = _line_of_attack(d, blow, sk.HEAD if tip[1] > _HEAD_HIGH else sk.SPINE[0])
     short = max(d.between(0.17, 0.24), _NEAREST - abs(flat(tip - fight.root[blow.frame])))
     fight = carry(fight, (complex(flat(tip)), FOE), (flat(aimed_at) + away * short, -away))
-    reactor = d.attentive(entered(d, actor, fight, blow.frame), actor).done()
+    reactor = d.attentive(entered(d, actor, fight, blow.frame, walks=0.2), actor).done()
     return blow.scene(reactor, label.format(side=SIDES[move.event.side]), [key for _, key in timed])
 
 

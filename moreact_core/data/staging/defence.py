@@ -22,6 +22,8 @@ from moreact_core.motion.skeleton import Array
 _FLURRY = 9  # frames: a duck stays down if it would be up for less
 _APART = 16  # frames that a captured move needs after the last
 _STEADY = 0.35  # metres: a defender who must move further to stay in range is not a captured one
+_ASIDE = 0.75  # metres that captured moves may carry a defender off the line
+_GUARD_ROOM = 0.1  # metres more of distance, for a leading hand that is held well out
 _CAPTURED = 0.75  # the odds of a captured move, where one will do
 _NUDGE = 0.18  # metres by which a captured block may be moved to meet the blow
 
@@ -36,7 +38,13 @@ def perhaps_on_guard(d: SceneBuilder, p: PoseLayer, frames: list[int]) -> None:
 
 
 def _fighter(
-    d: SceneBuilder, blow: Attack, p: PoseLayer, events: list[Event], pool: str, miss: Callable[[Move, Event], float]
+    d: SceneBuilder,
+    blow: Attack,
+    p: PoseLayer,
+    events: list[Event],
+    pool: str,
+    leading: int,
+    miss: Callable[[Move, Event], float],
 ) -> tuple[PoseLayer, list[Move]] | None:
     """For each blow, the captured move that misses least. None where blows come too fast or from too many sides."""
     frames, others = [event.frame for event in events], track(blow.actor)[0]
@@ -44,28 +52,34 @@ def _fighter(
     crowded = frames[0] < WIND_UP or np.diff(frames, prepend=-_APART).min() < _APART
     if crowded or np.abs(places - places[0]).max() > _STEADY or not d.chance(_CAPTURED if blow.events else 0.3):
         return None
-    options = moves(d.reactors, pool, d.side(0.35))
-    chosen = [min(options, key=lambda move: miss(move, event)) for event in events]
-    fight = bout(d, d.reactors, list(zip(chosen, frames, strict=True)), p.frames)
-    fight = facing(fight, places[0], direction(others[frames[0]] - places[0]))
+    # Stepping towards the leading side keeps the chest to the opponent.
+    options, aside, chosen = moves(d.reactors, pool, leading), 0.0, []
+    for event in events:
+        near = [
+            move
+            for move in options
+            if abs(aside + move.travel) < _ASIDE and move.travel * sign(leading) + abs(aside) > -_STEADY
+        ]
+        if not near:
+            return None
+        chosen.append(min(near, key=lambda move: miss(move, event)))
+        aside += chosen[-1].travel
+    fight = bout(d, d.reactors, list(zip(chosen, frames, strict=True)), p.frames, speed=1.15)
+    line = direction(others[frames[0]] - places[0])
+    fight = facing(fight, places[0] - line * _GUARD_ROOM * (pool != "blocks"), line)
     return d.attentive(entered(d, blow.actor, fight, frames[0]), blow.actor), chosen
-
-
-def _wrong_way(move: Move, way: str) -> float:
-    """1 if the head ends up on the side that is not `way`."""
-    return float(move.offset(sk.HEAD)[0] * sign(SIDES.index(way)) < 0)
 
 
 def _duck(d: SceneBuilder, p: PoseLayer, low: Array, depth: float) -> None:
     p.shift((d.spread(0.04), -depth, -0.35 * depth), low)
-    p.bend((d.between(0.65, 0.95), d.spread(0.2), d.spread(0.15)), low, head=(-0.2, 0, 0), hips=0.5)
+    p.bend((d.between(0.6, 0.8), d.spread(0.2), d.spread(0.15)), low, head=(-0.2, 0, 0), hips=0.5)
 
 
 def duck(d: SceneBuilder) -> Scene:
     blow = attack(d, d.frames(1.0, 3), kicks=0.5, shove=0)
     p, events = in_range(d, blow, d.between(0.33, 0.52), apart=4)
     frames = [event.frame for event in events]
-    if captured := _fighter(d, blow, p, events, "ducks", lambda move, event: _wrong_way(move, SIDES[event.side])):
+    if captured := _fighter(d, blow, p, events, "ducks", events[0].side, lambda move, event: 0):
         p, low = captured[0], _beats(p, frames, 1, 6, 7)
         p.shift((0, -0.07, -0.05), low)  # the captured duck only just clears a fist
         p.bend((0.15, 0, 0), low)
@@ -76,7 +90,7 @@ def duck(d: SceneBuilder) -> Scene:
     fist = (
         min(blow.actor.joints[event.frame, event.joint, 1] for event in events) if blow.events else d.between(1.3, 1.5)
     )
-    _duck(d, p, low, float(np.clip(1.58 - fist + d.spread(0.02), 0.17, 0.34)))
+    _duck(d, p, low, float(np.clip(1.53 - fist + d.spread(0.02), 0.15, 0.25)))
     (cover_head if d.chance(0.45) else guard)(d, p, _beats(p, frames, 4, 7, 12))
     return blow.scene(p.done(), "duck", frames)
 
@@ -92,10 +106,14 @@ def dodge(d: SceneBuilder) -> Scene:
     label = f"dodge+{ways[0]}" if len(set(ways)) == 1 else "dodge"
 
     def miss(move: Move, event: Event) -> float:
-        return _wrong_way(move, ways[events.index(event)]) + d.between(0, 0.5)
+        wrong_way = move.offset(sk.HEAD)[0] * sign(SIDES.index(ways[events.index(event)])) < 0
+        return wrong_way + d.between(0, 0.5)
 
-    if "back" not in ways and (captured := _fighter(d, blow, p, events, "dodges", miss)):
-        return blow.scene(captured[0].done(), label, frames)
+    if "back" not in ways and (captured := _fighter(d, blow, p, events, "dodges", SIDES.index(ways[0]), miss)):
+        p = captured[0]
+        for frame, way in zip(frames, ways, strict=True):  # the captured slip is too slight to read from afar
+            p.shift((sign(SIDES.index(way)) * 0.1, -0.03, 0), _beats(p, [frame], 2, 5, 9))
+        return blow.scene(p.done(), label, frames)
     perhaps_on_guard(d, p, frames)
     timing = d.between(0.5, 3), d.between(5, 7), d.between(8, 12)
     for frame, way in zip(frames, ways, strict=True):
@@ -123,7 +141,7 @@ def _parry(d: SceneBuilder, blow: Attack, p: PoseLayer, events: list[Event]) -> 
         wrist = p.outward(move.offset(move.event.joint))[event.frame] + solid(p.places[event.frame])
         return float(rot.length(wrist - meeting(event))) + d.between(0, 0.15)
 
-    if not blow.events or not (captured := _fighter(d, blow, p, events, "blocks", miss)):
+    if not blow.events or not (captured := _fighter(d, blow, p, events, "blocks", d.side(0.35), miss)):
         return None
     reactor = captured[0].done()
     wrists = reactor.joints[:, sk.WRISTS].copy()

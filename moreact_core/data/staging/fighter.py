@@ -33,6 +33,11 @@ class Move:
         """(3,) where a joint is at the event, from the place where the move began."""
         return self.clip.joints[self.event.frame, joint] - self.clip.root[0] * (1, 0, 1)
 
+    @property
+    def travel(self) -> float:
+        """Metres to the left, from beginning to end."""
+        return float(self.clip.root[-1, 0] - self.clip.root[0, 0])
+
 
 def _leading(clip: Motion) -> int:
     """The side whose foot is nearer the opponent."""
@@ -70,7 +75,9 @@ def _between(d: SceneBuilder, clips: ClipPool, pool: str, leading: int, frames: 
     return d.pick([part for part in parts if part.joints[:, sk.ANKLES, 2].mean(0).argmax() == leading])
 
 
-def bout(d: SceneBuilder, clips: ClipPool, timed: Sequence[tuple[Move, int]], frames: int) -> Motion:
+def bout(
+    d: SceneBuilder, clips: ClipPool, timed: Sequence[tuple[Move, int]], frames: int, speed: float = 0.95
+) -> Motion:
     """Each move on its frame, the first beginning at the origin, and on guard or at ease before and after."""
     keys, leading = [frame for _, frame in timed], _leading(timed[0][0].clip)
     if keys[0] < 2 or keys[-1] > frames - 2:
@@ -86,16 +93,16 @@ def bout(d: SceneBuilder, clips: ClipPool, timed: Sequence[tuple[Move, int]], fr
     first, last = sum(map(len, before)), keys[-1] + _FOLLOW_THROUGH if after else frames
     edges = [first, *(round(0.45 * early + 0.55 * late) for early, late in pairwise(keys)), last]
     parts = [
-        _played(move, key - start, end - key, d.between(0.9, 1.2)).moved(0, -move.clip.root[0] * (1, 0, 1))
+        _played(move, key - start, end - key, speed * d.between(0.85, 1.15)).moved(0, -move.clip.root[0] * (1, 0, 1))
         for (move, key), (start, end) in zip(timed, pairwise(edges), strict=True)
     ]
     return _joined([*before, *parts, *after], len(before))[:frames]
 
 
-def entered(d: SceneBuilder, actor: Motion, fight: Motion, key: int) -> Motion:
+def entered(d: SceneBuilder, actor: Motion, fight: Motion, key: int, walks: float = 0.0) -> Motion:
     """A placed bout whose first move is on frame `key`: as it is, or joined from where the reactor was."""
     cut = key - WIND_UP + 2
-    if not d.start and (cut < 20 or d.chance(0.85)):
+    if not d.start and (cut < 20 or not d.chance(walks)):
         return fight
     if cut < 4:
         raise Unusable

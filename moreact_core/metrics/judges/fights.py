@@ -80,6 +80,16 @@ def push(s: Observation) -> bool:
     return (thrust.any(1) & (s.me.change(s.me.lean, 0.4) > 0.1)).any() and s.gap.min() > 0.45 and s.me.stays_up
 
 
+def knock_over(s: Observation) -> bool:
+    return push(s) and s.other.pelvis[-1] < FLOORED
+
+
+def stand_firm(s: Observation) -> bool:
+    """Neither the head nor the hands answer."""
+    calm = np.abs(s.head_jerk).max() < 0.15 or s.me.striding.any()
+    return calm and np.ptp(s.me.head) < 0.12 and s.me.hands[..., UP].max() < -0.15 and s.stays_in
+
+
 def fall(s: Observation) -> bool:
     """From standing, to lying on the floor at the end."""
     return s.me.pelvis.max() > STANDING and s.me.pelvis[-1] < FLOORED and s.me.head[-1] < 0.6
@@ -158,5 +168,5 @@ def threaten(s: Observation) -> bool:
 
 JUDGES = (
     duck, dodge, block, hit, stagger, flinch, cower, spar, punch, kick, push, fall, lie, get_up, surrender, step_back,
-    run_away, sit, seated, stand_up, crouch, kneel, scramble, stare_down, threaten,
+    run_away, sit, seated, stand_up, crouch, kneel, scramble, stare_down, threaten, knock_over, stand_firm,
 )  # fmt: skip
