@@ -23,8 +23,8 @@ _STRUCK = ("hit", "stagger", "fall")
 _ONLY_FIRST = ("lie", "get_up", "stand_up", "help_up", "helped_up", "mirror")
 _FIGHT = ["duck", "dodge", "block", "hit", "stagger", "fall", "fall", "punch", "kick", "spar", "step_back", "run_away"]
 _TORSO = [sk.PELVIS, sk.SPINE[1], sk.NECK, sk.HEAD]
-_CLOSEST = {"hug": 0.17}  # metres between torsos, where not _APART
-_APART = 0.3
+_JOINED = 0.17  # metres between torsos where two scenes join
+_ALOFT = 0.25  # metres: feet above this are carried, and do not slide
 _SUNK = 0.15  # metres below the floor
 _JOLT = 150.0  # m/s² of a hip, shoulder or knee, above which a join has popped
 _SKATE = 0.12  # m/s: the mean speed of the stiller foot
@@ -39,12 +39,13 @@ def _check(scene: Scene) -> None:
     gap = rot.length(reactor.joints[:, _TORSO, None] - actor.joints[:, None, _TORSO]).min()
     jolt = rot.length(np.diff(reactor.joints[:, sk.HIPS + sk.SHOULDERS + sk.KNEES], 2, axis=0)).max() * FPS**2
     stiller = np.abs(np.diff(flat(reactor.joints[:, sk.ANKLES + sk.TOES]), axis=0)).min(1) * FPS
+    stiller *= reactor.joints[1:, sk.ANKLES, 1].min(1) < _ALOFT
     travels = np.ptp(flat(actor.root).real) + np.ptp(flat(actor.root).imag) > 0.3
     sliding = np.median(stiller) > _SKATE and (
         travels or scene.label.partition("+")[0] not in ("follow", "walk_beside")
     )
     fast = np.abs(np.diff(flat(reactor.root))).mean() * FPS > 1.4
-    if not (gap > _CLOSEST.get(scene.label.partition("+")[0], _APART) and jolt < _JOLT) or (sliding and not fast):
+    if not (gap > scene.closest and jolt < _JOLT) or (sliding and not fast):
         raise Unusable
 
 
@@ -98,7 +99,8 @@ def story(d: SceneBuilder, kind: str, scenes: int) -> tuple[Motion, Motion, tupl
             joined = Scene(
                 chain(actor[:end], first, width=(7, 5)),
                 chain(reactor[:end], second, width=(7, 7), align=not down),
-                "hug",
+                kind,
+                closest=_JOINED,
             )
             _check(joined)
         except Unusable:

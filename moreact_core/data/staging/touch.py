@@ -173,7 +173,7 @@ def hug(d: SceneBuilder) -> Scene:
     p.bend((d.between(0.08, 0.18), 0, -tilt * 0.1), close, head=(0.1, -tilt * 0.35, -tilt * 0.15))
     _embrace(d, p, other.joint(sk.CHEST) + solid(-away * 0.12), start, end, d.frames(0.25, 0.5), over)
     walked = abs(p.places[start] - p.places[0]) > _FAR + 0.3
-    return Scene(actor, p.done(), "hug+approach" if walked else "hug", (start + 2,), cued)
+    return Scene(actor, p.done(), "hug+approach" if walked else "hug", (start + 2,), cued, closest=0.17)
 
 
 def shoulder(d: SceneBuilder) -> Scene:
