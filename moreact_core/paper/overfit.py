@@ -28,6 +28,8 @@ SMALL = (
     "fit={steps: 4000, batch: 16, optimizer: muon, learning_rate: 3e-3, warm_up: 0.02, decay: linear, ema: 0.99}",
     "fit={precision: float32, cuda_graph: true, log_every: 500}",
 )
+# With roles swapped in training a caption has two right answers, and inpainting the actor does not choose between them.
+_ONE_ANSWER = {"intergen": ("recipe.swap=false",)}
 
 
 def write_few_pairs(data: Prepared, frames: int, folder: Path) -> None:
@@ -72,7 +74,8 @@ def overfit(source: str, data: Path, out: Path, changes: Sequence[str] = ()) -> 
     """Train `source` at small size in `out`. Errors in metres, of which "worst sample" must be within `TOLERANCE`."""
     if (family := load_config(source).family) not in GENERATORS:
         raise MoReactError(f"{source} is of the family {family}; the check is for {', '.join(GENERATORS)}.")
-    config, few, model = load_config(source, [*SMALL, *changes]), out / "data", out / "model"
+    config = load_config(source, [*SMALL, *_ONE_ANSWER.get(family, ()), *changes])
+    few, model = out / "data", out / "model"
     if not few.exists():
         with new_folder(few) as folder:
             write_few_pairs(Prepared(data), config.recipe.frames, folder)

@@ -18,7 +18,8 @@ def test_the_chosen_pairs_keep_their_motion_and_their_captions_vectors(prepared,
     few = Prepared(tmp_path)
     assert len(few.entries) == len(few.texts) == 4
     source = [entry.name for entry in data.entries].index(few.entries[3].name)
-    np.testing.assert_allclose(few.pair(3)[1].joints, data.pair(source)[1].joints[20:40], atol=1e-3)
+    whole = data.pair(source)[1].joints
+    np.testing.assert_allclose(few.pair(3)[1].joints, whole[(len(whole) - 20) // 2 :][:20], atol=1e-3)
     mine, theirs = (np.load(each.folder / TEXT_FILE)[each.texts.index(few.texts[3])] for each in (few, data))
     np.testing.assert_array_equal(mine, theirs)
     with pytest.raises(MoReactError, match=r"lower recipe\.frames"):

@@ -29,6 +29,7 @@ _TEXT_BLOCKS = 2
 @dataclass(frozen=True)
 class Settings(Diffusion):
     inpaint: bool = True  # equation 18; without it the actor is generated too
+    swap: bool = True  # whether training puts either person at the origin, or always the actor
 
 
 def stages(settings: Settings) -> tuple[str, ...]:

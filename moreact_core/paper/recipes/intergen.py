@@ -21,7 +21,7 @@ class InterGenStage(DiffusionStage):
 
     def _features(self, pairs: Pairs) -> Tensor:
         """Either person may be at the origin. The streams share their weights, so the slots need no shuffling."""
-        return InterGenFrame(pairs.swapped(coins(len(pairs.mask), self.device))).features()
+        return InterGenFrame(pairs.swapped(coins(len(pairs.mask), self.device) & self.settings.swap)).features()
 
     def fit_scalers(self, some: list[Pairs]) -> None:
         rows = [self._features(pairs).transpose(1, 2)[pairs.mask].flatten(0, 1) for pairs in some]
