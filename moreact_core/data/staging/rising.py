@@ -19,7 +19,7 @@ from moreact_core.physics.impact import Impulse
 _POOLS = ("rise", "rise_back", "rise_front", "rise_to_crouch")
 _TRUNK = [sk.PELVIS, sk.CHEST, sk.NECK, *sk.HIPS, *sk.SHOULDERS]
 _FLAT = 0.4  # metres: the height of the head in a frame from which a rise may be joined
-_ROLL = 0.9  # radians by which the trunk may turn to meet a capture
+_ROLL = 1.5  # how far the trunk's upward direction may be from a capture's: a little over a quarter turn
 _CROUCHED = 1.1  # metres: the height of the head of someone who has yet to stand
 _GATHERING = 14  # frames in which the limbs go from where they lay to the capture's
 _RISING = (2.3, 3.3)  # seconds from lying to standing
@@ -48,7 +48,7 @@ def _rise_from(d: SceneBuilder, pose: Motion) -> Motion:
         rolls = rot.length(lying - ups).mean(-1)
         if len(rolls) and rolls.min() < _ROLL:
             first = int(rolls.argmin())
-            unlike = 4 * rolls[first] + 20 * np.abs(clip.rotations[first, 1:] - pose.rotations[0, 1:]).mean()
+            unlike = 6 * rolls[first] + 20 * np.abs(clip.rotations[first, 1:] - pose.rotations[0, 1:]).mean()
             options[clip, first] = np.exp(-unlike)
     clip, first = d.pick(options)
     rise = clip[first:]
