@@ -49,10 +49,11 @@ def _check(scene: Scene) -> None:
         raise Unusable
 
 
-def draw(d: SceneBuilder, kind: str, tries: int = 25) -> Scene:
+def draw(d: SceneBuilder, kind: str, tries: int = 25, lying: Motion | None = None) -> Scene:
+    """`lying` is the pose in which an earlier scene left the reactor on the floor."""
     for _ in range(tries):
         try:
-            scene = KINDS[kind][0](d)
+            scene = KINDS[kind][0](d) if lying is None else FROM_THE_FLOOR[kind](d, lying)
             _check(scene)
         except Unusable:
             continue
@@ -88,10 +89,8 @@ def story(d: SceneBuilder, kind: str, scenes: int) -> tuple[Motion, Motion, tupl
         then = replace(d, routed=False, start=((here[0] - place) / heading, here[1] / heading), after=posture)
         try:
             kind, down = _next_kind(d, last.kind), last.kind in _DOWN
-            if down:
-                beat = FROM_THE_FLOOR[kind](then, carry(reactor[end - 1 : end], (place, heading), ORIGIN))
-            else:
-                beat = draw(then, kind, tries=4)
+            lying = carry(reactor[end - 1 : end], (place, heading), ORIGIN) if down else None
+            beat = draw(then, kind, tries=4, lying=lying)
             first, second = (carry(m, stance(beat.actor, 0), (place, heading)) for m in (beat.actor, beat.reactor))
             rolls_over = abs(second.rotations[0, sk.PELVIS, 1, 2] - reactor.rotations[end - 1, sk.PELVIS, 1, 2]) > 1.2
             if rolls_over or abs(stance(second, 0)[0] - here[0]) > 0.7:
