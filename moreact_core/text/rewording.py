@@ -14,7 +14,7 @@ from moreact_core.text.grammar import (
     parse,
     word_set,
 )
-from moreact_core.text.verbs import Form, as_verb, present
+from moreact_core.text.verbs import Form, as_verb, gerund, present
 
 # The writers saw a bare figure with no props, and hedged.
 _HEDGES = [
@@ -52,7 +52,7 @@ _CATALOGUE = [
 _CLEANING = [(re.compile(pattern), new) for pattern, new in _CATALOGUE]
 _UNHEDGING = [(re.compile(pattern), new) for pattern, new in _HEDGES]
 _PANTOMIME = word_set("appear seem pretend proceed")  # before "to"
-_PLAIN_SUBJECT = DETERMINERS | PEOPLE | PRONOUNS | word_set("standing stick red said same")
+_PLAIN_SUBJECT = DETERMINERS | PEOPLE | PRONOUNS | word_set("standing stick red said same two other first second")
 _POSTURES = word_set("sitting seated squatting kneeling crouching crouched lying laying hunched walking running")
 
 _NOT_A_SIDE = (
@@ -94,7 +94,7 @@ def mirrored(text: str) -> str:
 
 
 def inflected(clause: Clause, form: Form = Form.PRESENT) -> list[str]:
-    """The clause's predicate in the simple present, or as a command for `Form.BASE`."""
+    """The clause's predicate with its verb in that form: `Form.BASE` gives a command."""
     if not clause.verb:
         return clause.words
     words, at, base = [word for word in clause.words if word != "who"], clause.verb_at, clause.verb.base
@@ -105,7 +105,8 @@ def inflected(clause: Clause, form: Form = Form.PRESENT) -> list[str]:
             return inflected(replace(clause, words=rest, verb=verb, verb_at=main - 1), form)
         if base == "be" and verb.may_be_participle and form is Form.BASE:
             base = "get"
-    return [*words[:at], base if form is Form.BASE else present(base), *words[at + 1 :]]
+    spelt = present(base) if as_verb(words[at]) else words[at]  # a verb that was guessed from its "s" keeps it
+    return [*words[:at], {Form.BASE: base, Form.GERUND: gerund(base)}.get(form, spelt), *words[at + 1 :]]
 
 
 def _without_pantomime(clause: Clause) -> Clause:
@@ -131,7 +132,7 @@ def _read(caption: str) -> list[Clause]:
     return [_without_pantomime(clause) if clause.finite else clause for clause in parse(caption)]
 
 
-def _said_of(subject: list[str]) -> list[str]:
+def said_of(subject: list[str]) -> list[str]:
     """What "a drunk man" or "a seated person" says about the motion, as words to follow the verb's."""
     traits = [word for word in subject[:-1] if word not in _PLAIN_SUBJECT]
     if not traits:
@@ -148,7 +149,7 @@ def _reworded(caption: str, form: Form) -> str:
         else:
             finite = clause.finite and not (link and not words and clause.verb and clause.verb.form is Form.GERUND)
             words += [*link, *(inflected(clause, form) if finite else clause.words)]
-            words += _said_of(clause.subject)
+            words += said_of(clause.subject)
     return joined(words)
 
 
@@ -174,5 +175,5 @@ def clauses(caption: str) -> list[str]:
             actions[-1] += [*clause.link, *clause.subject, *clause.words]
             continue
         earlier = bool(actions) and "after" in link and link.isdisjoint(STOPS | {"then", "and"})
-        actions.insert(len(actions) - earlier, [*inflected(clause), *_said_of(clause.subject)])
+        actions.insert(len(actions) - earlier, [*inflected(clause), *said_of(clause.subject)])
     return [text for words in actions if (text := joined(words))]

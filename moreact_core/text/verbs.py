@@ -48,6 +48,11 @@ def present(base: str) -> str:
     return base + ("es" if re.search(r"(s|x|z|ch|sh|[dg]o)$", base) else "s")
 
 
+def gerund(base: str) -> str:
+    doubled = re.sub(r"^((?:[^aeiou]|qu)*[aeiou])([bdgmnprt])$", r"\1\2\2", base)
+    return re.sub(r"(?<=..[^e])e$|(?<=us)e$", "", re.sub(r"ie$", "y", doubled)) + "ing"
+
+
 def _stems(base: str) -> set[str]:
     """What "-ing" and "-ed" are added to. Spellings vary, so there are more than a dictionary gives."""
     if base.endswith("ie"):
@@ -62,7 +67,7 @@ def _stems(base: str) -> set[str]:
 @cache
 def _lexicon() -> dict[str, Verb]:
     bases = Path(__file__).with_name("verbs.txt").read_text("utf-8").split()
-    words = {}
+    words: dict[str, Verb] = {}
     for base in bases:
         for stem in _stems(base):
             words |= {stem + "ing": Verb(base, Form.GERUND), stem + "ed": Verb(base, Form.PAST)}
