@@ -12,7 +12,7 @@ import typer
 
 from benchmarks.bench import Bench, Row
 from benchmarks.report import hardware, markdown
-from moreact_core.files.saving import atomic
+from moreact_core.files.atomic import atomic
 
 GROUPS = ("default", "blender", "files", "training", "paper")  # modules here, each with `measure(bench)`
 

@@ -1,6 +1,8 @@
 """Files as people save them, damaged files, and round trips."""
 
+import os
 import re
+import sys
 import time
 import zipfile
 from dataclasses import replace
@@ -15,13 +17,16 @@ from rig_factory import as_bvh, build, degrees_between, performance, proportions
 from scipy.spatial.transform import Rotation
 
 from moreact_core import MoReactError, Motion, read_motion
+from moreact_core.cli import main as cli
 from moreact_core.files import saving
+from moreact_core.files.atomic import atomic, new_folder, replacing
 from moreact_core.files.bvh import read_bvh
 from moreact_core.files.preview import render
 from moreact_core.motion import limits
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.motion import Space
 from moreact_core.rigs.ground import Z_UP_AXES
+from moreact_core.rigs.rig import END_SITE
 
 SOURCE = replace(performance()[:90:2], offsets=proportions(np.random.default_rng(0), 0.05), fps=24)
 RIG = build(SOURCE, unit=0.01)[0]
@@ -175,26 +180,66 @@ def test_a_saved_bvh_overlays_the_actors_file(folder, variant):
     actor = read(folder, VARIANTS[variant])
     actor.save(folder / "saved.bvh")
     source, saved = (read_bvh(folder / name).rig() for name in ("take one.bvh", "saved.bvh"))
-    assert sorted(saved.names) == sorted(sk.JOINT_NAMES)
+    assert {name.removesuffix(END_SITE) for name in saved.names} == set(sk.JOINT_NAMES)
     assert (len(saved), saved.fps) == (len(source), source.fps)
     for theirs, ours in (("mixamorig:RightHand", "right_wrist"), ("mixamorig:LeftFoot", "left_ankle")):
         apart = source.heads[1:, source.names.index(theirs)] - saved.heads[1:, saved.names.index(ours)]
         assert np.abs(apart).max() * actor.space.metres_per_unit < 1e-4
 
 
-def amass(motion):
+def test_an_end_site_is_a_joint(tmp_path):
+    SOURCE.save(tmp_path / "take.bvh")
+    rig = read_bvh(tmp_path / "take.bvh").rig(["left_wrist" + END_SITE])
+    tip = SOURCE.joints[:, 20] + SOURCE.world_rotations[:, 20] @ (0.17 * SOURCE.size, 0, 0)
+    assert rig.names[-2:] == ("left_wrist", "left_wrist" + END_SITE)
+    assert np.abs(rig.heads[:, -1] - tip).max() < 1e-4
+
+
+REST_PELVIS = {156: (0, -0.22, 0.03), 165: (0, -0.35, 0.01)}  # SMPL-H's and SMPL-X's, which they add to `trans`
+
+
+def amass(motion, values=156):
     rotations = motion.rotations.copy()
     rotations[:, 0] = Z_UP_AXES.T @ rotations[:, 0]
     poses = Rotation.from_matrix(rotations.reshape(-1, 3, 3)).as_rotvec().reshape(len(motion), -1)
-    return {"poses": np.pad(poses, ((0, 0), (0, 90))), "trans": motion.root @ Z_UP_AXES, "gender": b"male"}
+    trans = motion.root @ Z_UP_AXES - REST_PELVIS[values]
+    return {"poses": np.pad(poses, ((0, 0), (0, values - 66))), "trans": trans, "gender": b"male"}
 
 
-@pytest.mark.parametrize("rate", ["mocap_framerate", "mocap_frame_rate"])
-def test_amass_files_are_read(folder, rate):
-    np.savez_compressed(folder / "amass.npz", **amass(performance()), **{rate: 15.0})
+@pytest.mark.parametrize("rate, values", [("mocap_framerate", 156), ("mocap_frame_rate", 165)])
+def test_amass_files_are_read(folder, rate, values):
+    np.savez_compressed(folder / "amass.npz", **amass(performance(), values), **{rate: 15.0})
     motion = read_motion(folder / "amass.npz")
     assert motion.fps == 15
     assert np.abs(motion.joints - performance().joints).max() < 0.002
+
+
+@pytest.mark.parametrize("actor", ["crlf", "z up", "inches", "amass"])
+def test_an_npz_is_amasss_whatever_the_actors_file_was(folder, actor):
+    expected = amass(motion := performance() if actor == "amass" else SOURCE)
+    np.savez(folder / "amass.npz", **expected, mocap_framerate=motion.fps)
+    (read_motion(folder / "amass.npz") if actor == "amass" else read(folder, VARIANTS[actor])).save(folder / "out.npz")
+    with np.load(folder / "out.npz") as saved:
+        assert np.abs(saved["trans"] - expected["trans"]).max() < 0.005
+        turns = [Rotation.from_rotvec(each["poses"][:, :3]).as_matrix() for each in (saved, expected)]
+        assert degrees_between(*turns).max() < 1
+        assert [saved[key].shape for key in ("poses", "betas", "dmpls")] == [
+            (len(motion), 156),
+            (16,),
+            (len(motion), 8),
+        ]
+
+
+def test_an_npz_of_version_1_opens_in_its_own_space(folder):
+    poses = Rotation.from_matrix(SOURCE.rotations.reshape(-1, 3, 3)).as_rotvec().reshape(len(SOURCE), -1)
+    stored = {"poses": np.pad(poses, ((0, 0), (0, 90))), "trans": np.add(SOURCE.root, (0, 2, 0)), "mocap_framerate": 24}
+    ours = {"offsets": SOURCE.offsets, "axes": np.eye(3), "floor": 2, "skipped_frames": 1, "moreact_format_version": 1}
+    np.savez(folder / "old.npz", **stored, **ours)
+    old = read_motion(folder / "old.npz")
+    assert (old.space.axes[1, 1], old.space.floor, old.space.skipped_frames) == (1, 2, 1)
+    old.save(folder / "new.npz")
+    for motion in (old, read_motion(folder / "new.npz"), read_motion(folder / "old.npz", Space(np.eye(3), 0.01, 200))):
+        assert np.abs(motion.joints - SOURCE.joints[1:]).max() < 1e-4
 
 
 @pytest.mark.parametrize(
@@ -204,7 +249,7 @@ def test_amass_files_are_read(folder, rate):
         ({"trans": np.full((len(SOURCE), 3), np.nan)}, "NaN"),
         ({"poses": np.array([{}], dtype=object)}, "AMASS-style"),
         ({"mocap_framerate": "fast"}, "AMASS-style"),
-        ({"moreact_format_version": 2}, "newer MoReact"),
+        ({"moreact_format_version": 3}, "newer MoReact"),
     ],
 )
 def test_a_bad_npz_is_refused(folder, change, cause):
@@ -234,6 +279,48 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(MoReactError, match="No space left"):
         SOURCE.save(tmp_path / "take.bvh")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["precious"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="limits the size of files")
+def test_a_film_that_does_not_fit_leaves_the_old_one(tmp_path):
+    import resource
+
+    (tmp_path / "take.mp4").write_text("precious")
+    limit = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limit[1]))
+    try:
+        with pytest.raises(MoReactError, match=r"take\.mp4 \(FFmpeg failed"):
+            SOURCE[:8].save(tmp_path / "take.mp4")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limit)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["precious"]
+
+
+@pytest.mark.parametrize("writer", [atomic, new_folder, replacing])
+def test_every_output_is_on_the_disk_before_it_has_its_name(tmp_path, monkeypatch, writer):
+    target, synced = tmp_path / "deep" / "out", []
+    monkeypatch.setattr(os, "fsync", lambda file: synced.append((os.fstat(file).st_size, target.exists())))
+    with writer(target) as scratch:
+        (scratch if writer is atomic else scratch / "file").write_text("whole")
+    assert synced == [(5, False)]
+    assert [path.read_text() for path in tmp_path.rglob("*") if path.is_file()] == ["whole"]
+    assert [path.name for path in tmp_path.iterdir()] == ["deep"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="makes a link")
+def test_saving_to_a_link_writes_the_linked_file(tmp_path):
+    (tmp_path / "latest.bvh").symlink_to(tmp_path / "version 3")
+    SOURCE.save(tmp_path / "latest.bvh")
+    assert (tmp_path / "latest.bvh").is_symlink() and len(read_motion(tmp_path / "latest.bvh")) == len(SOURCE)
+
+
+@pytest.mark.parametrize(
+    "exhaust", [lambda: np.ones(2**58), lambda: pytest.importorskip("torch").ones(2**58)], ids=["numpy", "torch"]
+)
+def test_running_out_of_memory_is_one_line(monkeypatch, exhaust):
+    monkeypatch.setattr(cli, "app", lambda **_: exhaust())
+    with pytest.raises(SystemExit, match=r"^Error: There is not enough memory; [^\n]+$"):
+        cli.main()
 
 
 def test_previews_show_both_people_for_the_whole_take(folder):

@@ -14,7 +14,7 @@ from itertools import product
 from pathlib import Path
 
 from moreact_core.errors import MoReactError
-from moreact_core.files.saving import atomic
+from moreact_core.files.atomic import atomic
 from moreact_core.text.encoder import encoder_files
 
 CORE = Path(__file__).parents[1]

@@ -32,7 +32,7 @@ def evaluate(
     """Measure a model on the held-out pairs of a prepared folder."""
     from contextlib import nullcontext
 
-    from moreact_core.data.prepared import new_folder
+    from moreact_core.files.atomic import new_folder, write_text
     from moreact_core.loading import load
     from moreact_core.metrics import quality, quality_tables
     from moreact_core.paper.tables import score_tables
@@ -57,5 +57,5 @@ def evaluate(
             page = quality_tables.quality_markdown(result)
         if folder:
             score_tables.write_json(folder / "results.json", result)
-            score_tables.write_text(folder / "results.md", page)
+            write_text(folder / "results.md", page)
     typer.echo(page)

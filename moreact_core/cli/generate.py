@@ -77,7 +77,7 @@ def demo(
 ) -> None:
     """React to an example actor. Writes actor.bvh, reaction.bvh and preview.gif."""
     import moreact_core
-    from moreact_core.data.prepared import new_folder
+    from moreact_core.files.atomic import new_folder
     from moreact_core.rigs.examples import EXAMPLES
 
     if actor.lower() not in EXAMPLES:

@@ -11,8 +11,9 @@ import moreact_core
 from moreact_core.cli.control_options import ControlOptions
 from moreact_core.cli.progress import track
 from moreact_core.errors import MoReactError
+from moreact_core.files.atomic import atomic
 from moreact_core.files.reading import read_motion
-from moreact_core.files.saving import atomic, check_destination, save
+from moreact_core.files.saving import check_destination, write
 from moreact_core.files.spreadsheet import read_rows
 from moreact_core.text.encoder import normalise
 
@@ -90,7 +91,7 @@ def run(jobs: Sequence[Job], options: ControlOptions, model: Path | None, clean_
                 reaction = load(model).react(actor, job.text, seed=job.seed, controls=controls, clean_up=clean_up)
             notes |= dict.fromkeys(f"Note: {job.origin}{note}" for note in reaction.notes)
             for out in job.outs:
-                save(reaction, unfinished.enter_context(atomic(out)), [actor, *(controls.avoid if controls else ())])
+                write(reaction, unfinished.enter_context(atomic(out)), [actor, *(controls.avoid if controls else ())])
     for note in notes:
         print(note, file=sys.stderr)
     for job in jobs:

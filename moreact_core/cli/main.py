@@ -8,7 +8,7 @@ import typer
 from moreact_core.cli import generate, prepare, table, train
 from moreact_core.cli.build_addon import build_addon
 from moreact_core.cli.eval import evaluate
-from moreact_core.errors import MoReactError
+from moreact_core.errors import OUT_OF_MEMORY, MoReactError, is_out_of_memory
 
 # Top-level modules by the extra that installs them.
 _EXTRAS = {
@@ -50,6 +50,10 @@ def main() -> None:
         sys.exit(
             f'Error: This needs {module}, which is not installed; in the MoReact folder, run pip install ".{extra}"'
         )
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+        sys.exit(f"Error: {OUT_OF_MEMORY}")
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ def cmu(
 ) -> None:
     """Repair CMU's real pairs and stage new ones from its solo takes."""
     from moreact_core.data.pack import is_packed, pack_sources, stage_folder
-    from moreact_core.data.prepared import new_folder
+    from moreact_core.files.atomic import new_folder
 
     with new_folder(out) as folder, tempfile.TemporaryDirectory() as scratch:
         if pack or not is_packed(source):

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from moreact_core.data.encode_text import encode_captions
-from moreact_core.data.prepared import SPLITS, Entry, Packed, Span, new_folder, pack, write_pairs
+from moreact_core.data.prepared import SPLITS, Entry, Packed, Span, pack, write_pairs
 from moreact_core.errors import MoReactError
 from moreact_core.files import spreadsheet
+from moreact_core.files.atomic import new_folder
 from moreact_core.files.reading import read_motion
 from moreact_core.files.spreadsheet import Row
 from moreact_core.motion import limits

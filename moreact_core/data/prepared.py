@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import json
-import shutil
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -68,23 +65,6 @@ def pack(actor: Motion, reactor: Motion) -> Packed:
         np.stack([actor.offsets, reactor.offsets])[None],
         np.array([len(actor)]),
     )
-
-
-@contextmanager
-def new_folder(folder: Path) -> Iterator[Path]:
-    """A scratch folder that becomes `folder` only if the block succeeds."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise MoReactError(f"{folder} already exists; choose another --out or delete it first.")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(dir=folder.parent, prefix=f".{folder.name}-"))
-    try:
-        (scratch / "new").mkdir()
-        yield scratch / "new"
-        if folder.exists():
-            folder.rmdir()
-        (scratch / "new").rename(folder)
-    finally:
-        shutil.rmtree(scratch)
 
 
 def write_pairs(

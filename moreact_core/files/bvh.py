@@ -12,7 +12,7 @@ import numpy as np
 from moreact_core.errors import MoReactError
 from moreact_core.motion import limits
 from moreact_core.motion.skeleton import Array
-from moreact_core.rigs.rig import Rig, lineage
+from moreact_core.rigs.rig import END_SITE, Rig, lineage
 
 _MOTION = re.compile(r"\bMOTION\s+Frames\s*:?\s*(\d{1,30})\s+Frame\s*Time\s*:?\s*(\S+)", re.IGNORECASE)
 _STATEMENT = re.compile(
@@ -105,8 +105,9 @@ def _turn(rotations: Array, axis: int, angles: Array) -> None:
 
 
 def _hierarchy(text: str) -> tuple[list[_Joint], int]:
-    """The joints, and the number of channels."""
+    """The joints, with each end site that lies away from its parent, and the number of channels."""
     joints: list[_Joint] = []
+    ends: dict[int, _Joint] = {}  # by parent
     names: set[str] = set()
     opened: list[int] = []  # -1 stands for an end site
     pending, width = -1, 0
@@ -124,12 +125,17 @@ def _hierarchy(text: str) -> tuple[list[_Joint], int]:
             opened.append(pending)
         elif statement["brace"]:
             opened.pop()
-        elif statement["offset"] and opened[-1] >= 0:
-            joints[opened[-1]].offset = np.array([float(word) for word in statement["offset"].split()])
+        elif statement["offset"]:
+            offset = np.array([float(word) for word in statement["offset"].split()])
+            if opened[-1] >= 0:
+                joints[opened[-1]].offset = offset
+            elif offset.any() and np.isfinite(offset).all():
+                ends[opened[-2]] = _Joint(joints[opened[-2]].name + END_SITE, opened[-2], offset)
         elif statement["channels"]:
             channels = statement["channels"].lower().split()
             joints[opened[-1]].columns = {channel: width + index for index, channel in enumerate(channels)}
             width += len(channels)
+    joints += ends.values()
     if opened or not width:
         raise ValueError("a brace is left open" if opened else "no joint has channels")
     if not all((np.abs(joint.offset) < limits.MAX_MAGNITUDE).all() for joint in joints):

@@ -9,7 +9,7 @@ from moreact_core.features import humanml3d as features
 from moreact_core.features import intergen_layout
 from moreact_core.files.body_fit import fitted
 from moreact_core.files.pickles import read_pickle
-from moreact_core.files.smpl import from_smpl
+from moreact_core.files.smpl import SMPLH_PELVIS, from_smpl
 from moreact_core.motion import limits
 from moreact_core.motion import rotations as rot
 from moreact_core.motion.motion import Motion, Space
@@ -76,4 +76,4 @@ def read_interhuman_pickle(path: Path, space: Space | None = None) -> Motion:
         trans = np.asarray(person["trans"], dtype=np.float32).reshape(len(poses), 3)
     except (KeyError, TypeError, ValueError, IndexError) as error:
         raise MoReactError(f"It is not one of InterHuman's motions ({error!r}); use a file from `motions`.") from error
-    return from_smpl(poses, trans, fps, space)
+    return from_smpl(poses, trans + SMPLH_PELVIS, fps, space)

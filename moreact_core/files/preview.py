@@ -1,6 +1,8 @@
 """Pictures and films of people on a floor, seen by a camera that follows them."""
 
+import subprocess
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -137,6 +139,23 @@ def write_gif(pictures: Iterator[Image.Image], path: Path, fps: float = GIF_FPS)
     first.save(path, save_all=True, append_images=rest, duration=1000 / fps, loop=0, optimize=False)
 
 
+def _write_film(pictures: Iterator[Image.Image], path: Path, size: tuple[int, int]) -> None:
+    """FFmpeg is run here because imageio's own writer never looks at how it ended."""
+    import imageio_ffmpeg
+
+    source = f"-f rawvideo -pixel_format rgb24 -video_size {size[0]}x{size[1]} -framerate {FILM_FPS} -i -"
+    options = f"-loglevel error -xerror {source} -codec:v libx264 -pix_fmt yuv420p -crf 20 -preset veryfast -y"
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), *options.split(), str(path.absolute())]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as encoder:
+        assert encoder.stdin
+        with suppress(OSError):  # it has stopped, and its status says so
+            for picture in pictures:
+                encoder.stdin.write(picture.tobytes())
+        complaint = encoder.communicate()[1].decode(errors="replace").strip().rpartition(": ")[2]
+    if encoder.returncode or complaint:
+        raise OSError(f"FFmpeg failed: {complaint or f'exit status {encoder.returncode}'}")
+
+
 def write_preview(people: Sequence[Motion], path: Path, size: tuple[int, int] = SIZE) -> None:
     """A .gif or an .mp4."""
     is_gif = path.suffix.lower() == ".gif"
@@ -147,13 +166,5 @@ def write_preview(people: Sequence[Motion], path: Path, size: tuple[int, int] = 
     pictures = _pictures([person.resampled(fps, frames) for person in people], range(frames), size)
     if is_gif:
         write_gif(pictures, path)
-        return
-    import imageio_ffmpeg
-
-    film = imageio_ffmpeg.write_frames(
-        str(path), size, fps=fps, quality=6, macro_block_size=2, output_params=["-preset", "veryfast"]
-    )
-    film.send(None)
-    for picture in pictures:
-        film.send(picture.tobytes())
-    film.close()
+    else:
+        _write_film(pictures, path, size)

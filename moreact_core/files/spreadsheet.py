@@ -13,7 +13,7 @@ from moreact_core.errors import MoReactError
 
 SUFFIXES = (".csv", ".tsv", ".txt")
 MAX_BYTES = 100_000_000
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what spreadsheet programs write
+ENCODINGS = ("utf_8", "utf_16", "cp1252")  # what spreadsheet programs write
 _TITLE_LINES = 20  # the header may lie below this many lines of titles
 
 
@@ -55,21 +55,27 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
         yield reader.line_num, [" ".join(cell.split()) for cell in cells]
 
 
-def read_rows(path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> list[Row]:
-    """The filled rows below the header. `columns` gives each column's other accepted headings."""
+def read_text(path: Path, encodings: Sequence[str] = ENCODINGS) -> str:
+    """A text file as editors and spreadsheets save it."""
     import charset_normalizer
 
     if path.stat().st_size > MAX_BYTES:
         raise MoReactError(f"{path} is larger than {MAX_BYTES // 10**6} MB; split it.")
-    decoded = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    decoded = charset_normalizer.from_path(path, cp_isolation=list(encodings), threshold=1.0).best()
     if decoded is None:
-        raise MoReactError(f'{path} is not text; save it as "CSV UTF-8".')
-    if str(decoded).count('"') % 2:
+        raise MoReactError(f"{path} is not text; save it as plain text or CSV, in UTF-8.")
+    return str(decoded)
+
+
+def read_rows(path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> list[Row]:
+    """The filled rows below the header. `columns` gives each column's other accepted headings."""
+    text = read_text(path)
+    if text.count('"') % 2:
         raise MoReactError(f"{path} has a quotation mark that is never closed; close or remove it.")
     known = {heading: column for column, others in columns.items() for heading in (column, *others)}
     try:
         for delimiter in ",;\t":
-            rows = _rows(str(decoded), delimiter)
+            rows = _rows(text, delimiter)
             for _, (_, cells) in zip(range(_TITLE_LINES), rows, strict=False):
                 header = [known.get(_heading(cell)) for cell in cells]
                 if set(required) <= set(header):

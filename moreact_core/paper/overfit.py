@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 
 from moreact_core.data.encode_text import TEXT_FILE
-from moreact_core.data.prepared import Entry, Prepared, Span, distinct_texts, new_folder, pack, write_pairs
+from moreact_core.data.prepared import Entry, Prepared, Span, distinct_texts, pack, write_pairs
 from moreact_core.errors import MoReactError
+from moreact_core.files.atomic import new_folder
 from moreact_core.models.devices import pick_device, seeded
 from moreact_core.motion.skeleton import PELVIS
 from moreact_core.paper.datasets.batches import PairBatches

@@ -2,10 +2,8 @@
 
 import hashlib
 import json
-import os
 import pickle
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -17,27 +15,16 @@ from filelock import FileLock, Timeout
 
 from moreact_core.data.prepared import Prepared
 from moreact_core.errors import MoReactError
+from moreact_core.files.atomic import PARTIAL, replacing
 from moreact_core.models.settings import typed
 from moreact_core.training.config import LENGTHS, Config, read_yaml
 
 FORMAT_VERSION = 1
-_PARTIAL = ".partial-"
 # Settings that may change when a run resumes.
 _FREE = (
     *LENGTHS, "accumulate", "compile", "cuda_graph", "log_every", "validate_every", "validation_batches", "preview",
     "checkpoint_every",
 )  # fmt: skip
-
-
-@contextmanager
-def replacing(folder: Path) -> Iterator[Path]:
-    """A scratch folder whose files each replace their namesake in `folder` at once, if the block succeeds."""
-    with tempfile.TemporaryDirectory(dir=folder, prefix=_PARTIAL) as scratch:
-        yield Path(scratch)
-        for path in Path(scratch).iterdir():
-            with path.open("rb+") as file:
-                os.fsync(file.fileno())
-            path.replace(folder / path.name)
 
 
 def fingerprint(data: Prepared) -> str:
@@ -75,7 +62,7 @@ class StageFolder:
         self.path.mkdir(parents=True, exist_ok=True)
         try:
             with FileLock(self.path / "lock", timeout=0):
-                for left_by_a_kill in self.path.glob(f"{_PARTIAL}*"):
+                for left_by_a_kill in self.path.glob(f"{PARTIAL}*"):
                     shutil.rmtree(left_by_a_kill)
                 yield
         except Timeout as error:

@@ -13,11 +13,12 @@ import torch.distributed as dist
 
 from moreact_core.data.prepared import Prepared
 from moreact_core.errors import MoReactError
+from moreact_core.files.atomic import replacing
 from moreact_core.models.devices import pick_device, seeded
 from moreact_core.training.config import Config
 from moreact_core.training.recipe import recipe_of
 from moreact_core.training.report import Report
-from moreact_core.training.run_folder import StageFolder, replacing
+from moreact_core.training.run_folder import StageFolder
 from moreact_core.training.update import SETTLING_STEPS, Update
 
 

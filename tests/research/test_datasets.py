@@ -50,6 +50,7 @@ def test_a_download_with_its_known_faults(interhuman, captures, moreact, tmp_pat
     (source / "split" / "train.txt").write_text("\ufeff" + "\n".join(map(str, range(1, 14))) + "\n\n")
     (source / "ignore_list.txt").write_text("2")
     (source / "annots" / "1.txt").write_bytes(b"one \xa1\xaf waves\r\n\r\n")
+    (source / "annots" / "6.txt").write_bytes(b"one \xff\xfe\x81 waves")
     (source / "annots" / "1(1).txt").write_text("a stray copy")
     damaged = source / "motions_processed" / "person2" / "3.npy"
     damaged.write_bytes(damaged.read_bytes()[:500])
@@ -62,10 +63,11 @@ def test_a_download_with_its_known_faults(interhuman, captures, moreact, tmp_pat
     data, index = by_name(out)
     report = json.loads((out / "dataset.json").read_text())
     assert "5 clips of test.txt" in said
-    assert [data.entries[i].name for i in data.split("train")] == ["1", "5", "6"]
-    assert sorted(report["skipped"]) == ["13", "2", "3", "4"]
-    assert "1" not in report["unordered"] and "6" in report["unordered"]
-    assert data.captions["train"]["1"] == ["one waves"]
+    assert [data.entries[i].name for i in data.split("train")] == ["1", "5"]
+    assert sorted(report["skipped"]) == ["13", "2", "3", "4", "6"]
+    assert "6.txt is not text" in report["skipped"]["6"]
+    assert "1" not in report["unordered"] and "7" in report["unordered"]
+    assert data.captions["train"]["1"] == ["one ’ waves"]
     assert_same_pair(data.pair(index["1"]), captures[0][::-1])
 
 

@@ -12,7 +12,7 @@ from typing import IO
 import moreact_core
 from moreact_core import wire
 from moreact_core.cli.worker import requests
-from moreact_core.errors import MoReactError
+from moreact_core.errors import OUT_OF_MEMORY, MoReactError, is_out_of_memory
 
 
 def take_pipes() -> tuple[IO[bytes], IO[bytes]]:
@@ -30,6 +30,8 @@ def listen(incoming: IO[bytes], inbox: queue.SimpleQueue[wire.Message]) -> None:
             inbox.put(wire.receive(incoming))
     except MoReactError as error:
         print(error, file=sys.stderr, flush=True)
+    except MemoryError:
+        print(OUT_OF_MEMORY, file=sys.stderr, flush=True)
     finally:
         os._exit(0)
 
@@ -44,15 +46,13 @@ def main() -> None:
     while True:
         request = inbox.get()
         try:
-            if request["kind"] == "map":
-                result = requests.map_bones(request)
-            else:
-                result = requests.react(request, model(), lambda share: wire.send(outgoing, {"progress": share}))
+            result = requests.answer(request, model, lambda share: wire.send(outgoing, {"progress": share}))
             wire.send(outgoing, {"result": result})
         except MoReactError as error:
             wire.send(outgoing, {"error": str(error)})
         except Exception as error:
             message = f"MoReact failed unexpectedly ({error!r}); the system console has the details."
+            message = OUT_OF_MEMORY if is_out_of_memory(error) else message
             wire.send(outgoing, {"error": message, "details": traceback.format_exc()})
 
 

@@ -9,14 +9,15 @@ from typing import Any
 from moreact_core.data.prepared import SPLITS
 from moreact_core.errors import MoReactError
 from moreact_core.files.pickles import read_pickle
+from moreact_core.files.spreadsheet import ENCODINGS, read_text
 
 _SIDES = re.compile(r"\b(?:left|right|(?:counter|anti)[- ]?clockwise|clockwise)\b", re.IGNORECASE)
 _OPPOSITES = {"left": "right", "right": "left", "clockwise": "counterclockwise"}
 
 
 def read_lines(path: Path) -> list[str]:
-    """Bytes that are not UTF-8, which a few of InterHuman's captions have, count as spaces."""
-    text = path.read_text(encoding="utf-8-sig", errors="replace").replace("\N{REPLACEMENT CHARACTER}", " ")
+    """Those with a letter or a digit. A few of InterHuman's captions are not UTF-8, hence the Chinese code page."""
+    text = read_text(path, (*ENCODINGS, "gb18030"))
     return [" ".join(line.split()) for line in text.splitlines() if re.search(r"[^\W_]", line)]
 
 

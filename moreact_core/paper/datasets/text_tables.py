@@ -15,7 +15,7 @@ from torch import Tensor
 from moreact_core.data.encode_text import TEXT_FILE
 from moreact_core.data.prepared import Prepared
 from moreact_core.errors import MoReactError
-from moreact_core.files.saving import atomic
+from moreact_core.files.atomic import atomic
 from moreact_core.paper.networks import clip_text
 from moreact_core.paper.networks.pairs import Text
 

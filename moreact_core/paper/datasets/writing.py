@@ -11,8 +11,9 @@ import numpy as np
 from rich.progress import track
 
 from moreact_core.data.encode_text import encode_captions
-from moreact_core.data.prepared import SPLITS, Entry, Span, distinct_texts, new_folder, pack, write_pairs
+from moreact_core.data.prepared import SPLITS, Entry, Span, distinct_texts, pack, write_pairs
 from moreact_core.errors import MoReactError
+from moreact_core.files.atomic import new_folder
 from moreact_core.motion import limits
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array

@@ -11,14 +11,15 @@ from typing import Any, Literal
 
 from moreact_core.data.prepared import Prepared
 from moreact_core.errors import MoReactError
+from moreact_core.files.atomic import replacing, write_text
 from moreact_core.generate.folder import SHIPPED
 from moreact_core.models.devices import pick_device
 from moreact_core.models.settings import typed
 from moreact_core.paper.evaluators import protocol
 from moreact_core.paper.evaluators.evaluators import Evaluator, Protocol, Source, load_evaluator
-from moreact_core.paper.tables.score_tables import as_markdown, write_json, write_text
+from moreact_core.paper.tables.score_tables import as_markdown, write_json
 from moreact_core.training.config import FORMAT_VERSION, Config, layers, load_config, merged
-from moreact_core.training.run_folder import fingerprint, replacing
+from moreact_core.training.run_folder import fingerprint
 from moreact_core.training.trainer import train
 
 

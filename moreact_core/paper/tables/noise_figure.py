@@ -8,7 +8,7 @@ import torch
 from matplotlib.figure import Figure
 
 from moreact_core.features import humanml3d as features
-from moreact_core.files.saving import atomic
+from moreact_core.files.atomic import atomic
 from moreact_core.generate.diffusion import NOISE, SIGNAL
 from moreact_core.models.devices import seeded
 from moreact_core.paper.evaluators.distribution import summary

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from moreact_core.files.saving import atomic
+from moreact_core.files.atomic import write_text
 from moreact_core.metrics.markdown import literal, markdown_table
 
 FORMAT_VERSION = 1
@@ -54,11 +54,6 @@ def as_markdown(result: dict[str, Any]) -> str:
     parts.append(_table(rows, scores))
     parts += ["Physical measures, on the first repeat:", _table(rows, [("physical", key, key) for key in measures])]
     return "\n\n".join(parts) + "\n"
-
-
-def write_text(path: Path, text: str) -> None:
-    with atomic(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
 
 
 def write_json(path: Path, result: dict[str, Any]) -> None:
