@@ -21,7 +21,7 @@ from moreact_core.text.cues import BLOW_EVENTS, Event
 _TRAVELLING, _STIRRING = 0.35, 0.25  # m/s: of the pelvis, and of the hands and feet on average
 _TURNING, _A_TURN = 0.6, 0.9  # rad/s, and the radians that make it a turn
 _LOW = 0.87  # the head's share of its standing height
-_SEATED_PELVIS, _AIRBORNE_ANKLE = 0.72, 0.2  # metres above the floor
+_AIRBORNE_ANKLE = 0.2  # metres above the floor
 _HELD_OUT = 0.33  # metres from the pelvis to a wrist above it, over the floor
 _SHORTEST, _LONGEST_GAP = 0.3, 0.35  # seconds that a state must last, and that a break in it may
 _SETTLING = 0.6  # seconds from passing a height to coming to rest
@@ -87,25 +87,24 @@ class ActorCues:
         match event:
             case "turn":
                 yaw = np.unwrap(yaw_of(self._track[1]))
-                turning = self._spells(np.abs(self._rate(yaw)) > _TURNING)
+                turning = sorted(spell for way in (1, -1) for spell in self._spells(way * self._rate(yaw) > _TURNING))
                 return [spell for spell in turning if np.ptp(yaw[spell.start : spell.end]) > _A_TURN]
             case "move":
                 return self._spells(rot.length(self._rate(self._track[0])) > _TRAVELLING, 2 * _SHORTEST)
             case "stop":
                 stirring = rot.length(self._rate(joints[:, sk.WRISTS + sk.ANKLES])).mean(1) > _STIRRING
-                return self._after([spell.end for spell in self["move"] or self._spells(stirring)])
+                return self._after([spell.end for spell in self["move"] or self._spells(stirring)[-1:]])
             case "stoop":
                 return self._spells(low)
             case "lower":
                 return self._after([spell.start for spell in self._spells(low)], _SETTLING)
             case "rise":
-                seated = self._spells(joints[:, sk.PELVIS, 1] < _SEATED_PELVIS)
-                return self._after([spell.end for spell in seated], _SETTLING)
+                return self._after([spell.end for spell in self._spells(low)], _SETTLING)
             case "jump":
                 above = joints[:, sk.PELVIS, 1] > sk.REST_JOINTS[sk.PELVIS, 1]
                 return self._spells(above & (joints[:, sk.ANKLES, 1].min(1) > _AIRBORNE_ANKLE), 0.0)
             case _:
                 wrists = joints[:, sk.WRISTS] - joints[:, [sk.PELVIS]]
-                raised = joints[:, sk.WRISTS, 1] > joints[:, sk.SHOULDERS, 1]
+                raised = joints[:, sk.WRISTS, 1] > joints[:, [sk.CHEST], 1]
                 out = (rot.length(wrists[..., ::2]) > _HELD_OUT) & (wrists[..., 1] > 0)
                 return self._spells((out | raised).any(1))

@@ -69,6 +69,10 @@ def posture_after(text: str) -> str:
         return ""
     last = joined(clauses[-1].words)
     verb, seat = main_verb(last), re.search(r" (?:on|in) (?:the|a|one|both) \w+", last)
+    if re.search(r"\b(?:almost|nearly)\b", last):
+        return ""
+    if verb in ("get", "go", "drop", "sink") and re.search(r"\b(?:on|onto|to) \w+ knees?$", last):
+        return wc.POSTURES["kneel"]
     if verb in ("fall", "collapse", "crumple", "faint") or re.search(r"\bknocked (?:down|out|over)\b", last):
         return wc.POSTURES["kneel" if "knee" in last else "lie"]
     if verb not in wc.POSTURES or " up" in last or (verb == "lay" and " down" not in last) or repeats(text) > 1:
@@ -100,7 +104,7 @@ def _instead(text: str) -> str:
         return f"keeps {rest or 'going'}"
     if verb in ("be", "get") and is_passive(what):
         return f"resists being {rest}" if verb == "be" else f"avoids getting {rest}"
-    if not is_refusal(text):
+    if not is_refusal(text) and not re.fullmatch(r"stops? \w+ing", text):
         return text
     if re.search(r"^stands? up|\b(?:chair|seat)$", what) and main_verb(what) not in ("sit", "take"):
         return "stays seated"
@@ -135,7 +139,7 @@ def _halves(clause: Clause) -> list[Clause]:
 
 def at_once(one: Clause, other: Clause) -> bool:
     """ "Walks and waves" means both together, where "walks away and waves" means one after the other."""
-    return len(one.words) == 1 and one.verb is not None and one.verb.base in wc.TRAVEL and is_gesture(other)
+    return len(one.words) == 1 and one.verb is not None and one.verb.base in wc.TRAVEL | {"dance"} and is_gesture(other)
 
 
 def action_and_gesture(text: str) -> tuple[str, str | None]:

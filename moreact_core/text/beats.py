@@ -24,7 +24,7 @@ from moreact_core.text.cues import (
     take_duration,
     with_blow_named,
 )
-from moreact_core.text.grammar import STOPS, Clause, is_adverb, joined, parse, tokens, word_set
+from moreact_core.text.grammar import BODY_PARTS, STOPS, Clause, is_adverb, joined, parse, tokens, word_set
 from moreact_core.text.joining import one_action
 from moreact_core.text.rewording import inflected, mirrored, said_of
 from moreact_core.text.roles import actors_clauses, is_subordinate
@@ -33,6 +33,8 @@ from moreact_core.text.verbs import Form
 _SYNONYMS = [
     (re.compile(r"^(?:please |i(?: want| need| would like|'d like) (?:\w+ ){1,3}?to )"), ""),
     (re.compile(r"^(?:make|have) (?:him|her|them|b|the (?:other )?(?:character|partner|person|reactor)) "), ""),
+    (re.compile(r"\b(a moment|\w+ seconds?|\d+ frames) later\b,?"), r"after \1,"),
+    (re.compile(r"\bneither ((?:\S+ ){1,6}?)nor\b"), r"does not \1or"),
     (re.compile(r"\b(?:instead of|rather than)\b"), "without"),
     (re.compile(r"\b(?:at the same time|meanwhile),?"), "simultaneously"),
     (re.compile(r"\b(?:as soon as|the moment(?= s?he\b)|every time|each time)\b"), "when"),
@@ -46,7 +48,7 @@ _FRAGMENT_OPENERS = word_set(
     "left right to towards toward the his her their with back backwards backward forward forwards up down away around "
     "again fast faster slower higher lower twice clockwise counterclockwise"
 )
-_SIDE_ONLY = word_set("left right to the his her their with on one")
+_SIDE_ONLY = BODY_PARTS | word_set("left right to the his her their with on one other side way")
 _BLOWS_TAKEN = {
     "punch": "punched",
     "kick": "kicked",
@@ -78,13 +80,22 @@ class _Sentence:
     dependents: list[tuple[Clause, bool]] = field(default_factory=list)
 
 
+def _only_describes(clause: Clause, following: Clause | None) -> bool:
+    """As do the first words of "slowly, she turns" and "waving, he leaves"."""
+    if clause.subject or not following or following.link != [","] or not following.verb:
+        return False
+    if clause.verb:
+        return clause.verb.form in (Form.GERUND, Form.PAST) and following.verb.form is Form.PRESENT
+    return bool(clause.words) and (clause.words[0] in ("with", "on", "at", "in") or all(map(is_adverb, clause.words)))
+
+
 def _sentences(clauses: list[Clause]) -> list[_Sentence]:
     """A clause that leads its sentence, as in "when he turns, she waves", is put behind its main clause."""
     sentences: list[_Sentence] = []
     leading: list[tuple[Clause, bool]] = []
-    for clause, actors in zip(clauses, actors_clauses(clauses), strict=True):
+    for clause, actors, following in zip(clauses, actors_clauses(clauses), [*clauses[1:], None], strict=False):
         opens = not sentences or not (STOPS | {"then", "and", "but"}).isdisjoint(clause.link)
-        if is_subordinate(clause) and (opens or leading):
+        if (is_subordinate(clause) and (opens or leading)) or (opens and _only_describes(clause, following)):
             leading.append((clause, actors))
         elif leading and clause.link == ["and"] and not clause.subject:
             leading.append((clause, leading[-1][1]))
@@ -121,7 +132,8 @@ def _filled_in(fragment: str, earlier: str) -> str:
         return fragment
     if fragment == "again":
         return earlier
-    if set(words) <= _SIDE_ONLY and mirrored(earlier) != earlier:
+    other_side = {"left", "right", "other"}.intersection(words) - set(earlier.split())
+    if set(words) <= _SIDE_ONLY and other_side and mirrored(earlier) != earlier:
         return mirrored(earlier)
     return f"{before[0].words[before[0].verb_at]} {fragment}"
 
@@ -185,9 +197,11 @@ def _steps_of(sentence: _Sentence, text: str) -> tuple[list[Step], int]:
             if link <= {"and", ","}:
                 continue
             relation: Relation = "after" if "after" in link else "before" if "before" in link else "when"
-            stated = link.isdisjoint({"while", "whilst", "as", "because"})
-            cue = actor_cue(joined(clause.words), relation, words if stated else "")
-            ends = not link.isdisjoint({"until", "till"})
+            cue = actor_cue(joined(clause.words), relation, words)
+            if not cue.event and not link.isdisjoint({"while", "whilst", "as", "because"}):
+                cue = replace(cue, words="")  # "nods while he talks" needs no moment
+            in_time = relation == "before" and main_verb(text) not in wc.WHOLE_BODY and not answers_a_blow(text)
+            ends = in_time or not link.isdisjoint({"until", "till"})
             main = replace(main, until=cue) if ends else _with_cue(main, cue, _predicate(clause, True))
         elif "without" in link and clause.verb:
             target = []
@@ -201,6 +215,10 @@ def _steps_of(sentence: _Sentence, text: str) -> tuple[list[Step], int]:
         else:
             main = replace(main, text=main.text + _said(clause))
     return [*earlier, main, *later], len(earlier)
+
+
+def _waits(sentence: _Sentence) -> bool:
+    return any(actors and {"as", "while"}.isdisjoint(clause.link) for clause, actors in sentence.dependents)
 
 
 def _in_posture(steps: list[Step]) -> list[Step]:
@@ -246,11 +264,7 @@ def read_steps(prompt: str) -> list[Step]:
         own, at = _steps_of(sentence, with_blow_named(text, earlier))
         if cue and not own[0].cue:
             own[0] = _with_cue(own[0], replace(cue[0], relation="after" if "then" in clause.link else "when"), cue[1])
-        together = (
-            bool(steps)
-            and not (cue or at or (own[0].cue and own[0].cue.words))
-            and (STOPS | {"then"}).isdisjoint(clause.link)
-        )
+        together = bool(steps) and not (cue or at or _waits(sentence)) and (STOPS | {"then"}).isdisjoint(clause.link)
         if together and one_action(earlier, clause, own[0].text):
             link = " but " if "but" in clause.link else " and "
             steps[-1] = replace(steps[-1], text=earlier + link + own.pop(0).text)

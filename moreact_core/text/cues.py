@@ -36,11 +36,13 @@ _NAMED_BLOW = re.compile(
     rf"\b(?:(?:the|his|her|their|an?|\w+'s|(?P<all>every|each|both|all(?: the)?)) )"
     rf"(?:(?P<which>{_WHICH}) )?(?:(?!to )\w+ )??(?P<blow>{_BLOW})\b(?: (?:lands|connects|comes|misses))?"
 )
-_BARE_ORDINAL = re.compile(rf"\b(?:the|his|her) (?P<which>{_WHICH}|next)(?: one| ones)?(?=$|,| with | too| by | and )")
+_BARE_ORDINAL = re.compile(
+    rf"\b(?:the|his|her) (?P<which>{_WHICH}|next)(?: one| ones)?(?=$|,| with | too| by | and | in | on | to )"
+)
 _A_MOMENT = r"a (?:brief |short )?(?:moment|beat|pause|bit|while)"
 _SPAN = rf"(?:(?P<number>{_NUMBER}) ?(?P<unit>seconds?|secs?|s|frames?)|{_A_MOMENT})"
 _DURATION = re.compile(rf"(?:,? ?\bfor (?:about )?|(?:(?<=waits)|(?<=wait)|(?<=pauses)) ){_SPAN}\b")
-_DELAYS = [re.compile(rf",? ?\bafter (?:about )?{_SPAN}\b,?"), re.compile(rf"{_SPAN} later\b,?")]
+_DELAY = re.compile(rf",? ?\bafter (?:about )?{_SPAN}\b,?")
 _CLOCK = re.compile(
     r",? ?\b(?:at|on|from) (?:frame (?P<frame>\d{1,7})|(?P<second>\d{1,6}(?:\.\d+)?) ?(?:seconds?|s))\b,?"
 )
@@ -109,6 +111,7 @@ def with_blow_named(text: str, earlier: str) -> str:
     if not named and not any((verb := as_verb(word)) and verb.base in wc.DEFENCES for word in text.split()):
         return text
     noun = named["blow"].removesuffix(named["many"] or "") if named else "blow"
+    noun += ("es" if noun.endswith("h") else "s") * (len(_which(match["which"])) > 1)
     return f"{text[: match.end('which')]} {noun}{text[match.end() :]}"
 
 
@@ -148,8 +151,8 @@ def take_duration(text: str) -> tuple[str, Time | None]:
 
 
 def take_delay(text: str) -> tuple[str, Time | None]:
-    """The text without "after a moment" or "two seconds later", and that time."""
-    match = next(filter(None, (pattern.search(text) for pattern in _DELAYS)), None)
+    """The text without "after a moment", and that time."""
+    match = _DELAY.search(text)
     return (_without(match), _time(match)) if match else (text, None)
 
 

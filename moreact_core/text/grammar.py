@@ -26,7 +26,9 @@ BODY_PARTS = word_set(
     "hand hands arm arms leg legs foot feet head knee knees elbow elbows shoulder shoulders hip hips torso wrist "
     "wrists forearm forearms fist fists palm palms finger fingers chest back body eyes heel heels toe toes"
 )
-_THINGS = BODY_PARTS | word_set("ball hook haymaker impact bullet music few couple same two three")
+_THINGS = BODY_PARTS | word_set(
+    "ball hook haymaker impact bullet music few couple same two three moment time process period"
+)
 _ADVERBS = word_set(
     "also just still first next now again later soon very almost always never not even sort kind of afterwards "
     "then afterward meanwhile instead who maybe half please "
@@ -113,7 +115,7 @@ def _subject_end(words: Sequence[str], start: int, longest: int = 5) -> int:
     if first == "the" and _at(words, start + 1) == "other" and _at(words, start + 2) not in PEOPLE:
         end = start + 2 + (_at(words, start + 2) == "one")
         return end if find_verb(words, end) or _guessed_verb(_at(words, end)) else start
-    first = "a" if first == "two" else first
+    first = "a" if first == "two" and _at(words, start + 1) in PEOPLE else first
     for end in range(start + 1, min(start + longest, len(words)) + 1):
         word = words[end - 1]
         if word in PEOPLE and _at(words, end) not in PEOPLE:

@@ -3,7 +3,7 @@
 import re
 
 from moreact_core.text import word_classes as wc
-from moreact_core.text.actions import at_once, is_passive, is_refusal, main_verb
+from moreact_core.text.actions import at_once, is_passive, is_refusal, main_verb, posture_after
 from moreact_core.text.cues import named_blow
 from moreact_core.text.grammar import Clause, is_adverb, parse, word_set
 from moreact_core.text.manner_words import read_manner
@@ -11,7 +11,7 @@ from moreact_core.text.manner_words import read_manner
 _PAIRS = ("bob weave", "twist turn", "toss turn", "duck cover", "duck weave", "roll stand", "huff puff")
 _COMPLETING = re.compile(
     r"(?:\w+ly )?(?:(?:come|pop|bounce)s? back up|recover|regain|land|straighten|stay|remain|resist|holds? (?:it|back)"
-    r"|(?:catch|lose)(?:es|s)? \w+ (?:balance|footing)|go(?:es)? down|(?:drop|lower)s? (?:it|them)"
+    r"|(?:catch|lose)(?:es|s)? \w+ (?:balance|footing)|go(?:es)? (?:down|to sleep)|(?:drop|lower)s? (?:it|them)"
     r"|\w+ (?:it|them) (?:back )?down)"
 )
 _MISHAPS = wc.YIELDING | word_set("trip slip lose sway")
@@ -22,7 +22,7 @@ _PREPARING = word_set(
 )
 _PREPARED = wc.TOUCHES | word_set("pick wave throw get stand rise strike lead haul release")
 _IN_HOLD = word_set("hold take link clasp loop join")
-_VOICED = word_set("sob cry weep laugh talk chat argue beg plead shout yell")
+_VOICED = word_set("sing sob cry weep laugh talk chat argue beg plead shout yell")
 
 
 def _follows_from(earlier: str, later: str) -> bool:
@@ -36,7 +36,9 @@ def _follows_from(earlier: str, later: str) -> bool:
 
 def one_action(earlier: str, clause: Clause, later: str) -> bool:
     """`later` is the text of `clause`."""
-    words = [word for word in earlier.rpartition(" and ")[2].split() if not is_adverb(word)] or [""]
+    parts = earlier.split(" and ")
+    last = next((part for part in reversed(parts) if main_verb(part) not in wc.UNSEEN), parts[-1])
+    words = [word for word in last.split() if not is_adverb(word)] or [""]
     first, second = main_verb(" ".join(words)), main_verb(later)
     if is_refusal(earlier) or is_refusal(later) or (named_blow(later) and named_blow(earlier)):
         return False
@@ -56,11 +58,15 @@ def one_action(earlier: str, clause: Clause, later: str) -> bool:
     if first in _IN_HOLD and second in wc.TRAVEL and not wc.ARMS.isdisjoint(words):
         return read_manner(later).away <= 0 and "up" not in words
     if first in _PREPARING and not named_blow(earlier):
-        return second in _PREPARED or is_passive(later) or "it" in later.split()[1:2]
+        return second in _PREPARED or not words[1:] or is_passive(later) or "it" in later.split()[1:2]
     if first == "turn" and len(words) <= 2 and words[-1] not in ("left", "right"):
         return second in wc.TRAVEL or second in ("face", "look")
     if first in ("stand", "stop") and "up" not in words:
         return second in wc.LOOKING_ON or (first == "stand" and second not in wc.WHOLE_BODY)
+    if posture_after(earlier) and second in ("propose", "sleep", "meditate", "worship"):
+        return True
+    if first in _VOICED and not words[1:] and second in wc.GESTURES | {"dance"}:
+        return True
     if first in ("get", "go") and words[1:] == ["down"]:
         return second in wc.POSTURES
     if second in _VOICED and (first not in wc.WHOLE_BODY or (first in wc.TRAVEL and not words[1:])):

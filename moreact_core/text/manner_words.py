@@ -101,11 +101,13 @@ def _limb(phrase: _Phrase, index: int, side: int) -> tuple[str, int] | None:
 
 def _side(phrase: _Phrase, index: int, side: int) -> tuple[str, int] | None:
     verb, before, following = phrase.verbs[index], phrase.before(index), phrase.at(index + 1)
+    if any(phrase.at(index + way) == "and" and phrase.at(index + 2 * way) in _SIDES for way in (-1, 1)):
+        return None
     if following in wc.ARMS | wc.LEGS | wc.BLOWS | {"handed", "footed"} or "with" in before[-2:]:
         return _limb(phrase, index, side) if following not in ("shoulder", "hip", "side") else None
     if any(word.endswith("'s") for word in before) or "from" in before[-2:] or "on" in before[-2:]:
         return None
-    if verb in wc.TURNS or following == "turn":
+    if verb in wc.TURNS or following == "turn" or "circle" in before:
         return "turn", side
     if following in BODY_PARTS or following in ("cheek", "ear") or phrase.moves_a_part(index):
         return None
@@ -127,7 +129,7 @@ def _travel(phrase: _Phrase, index: int) -> Iterator[tuple[str, int]]:
     elif named and named.base == verb and verb in ("back", "backpedal") and "and" not in following[:1]:
         yield "forward", -1
     elif word == "back" and whole_body and verb not in _RETURNING and phrase.at(index - 1) not in DETERMINERS:
-        if {"up", "down", "to", "in", "into"}.isdisjoint(following[:1]) and "forth" not in following:
+        if {"up", "down"}.isdisjoint(following[:1]) and "forth" not in following:
             yield "forward", -1
     elif travels and (word == "away" or (word == "off" and following[:1] not in (["balance"], ["the"], ["a"]))):
         yield "away", 1
@@ -149,6 +151,8 @@ def _describes_the_action(phrase: _Phrase, index: int) -> bool:
         return word != "hurry" or phrase.at(index - 1) == "a"
     if not following or is_adverb(following[0]) or following[0] in _PLACES | word_set("and with as , back away up"):
         return True
+    if word in ("long", "short") and following[0].removesuffix("s") not in wc.WHOLE_BODY:
+        return False
     if "the" in phrase.before(index, 2) or phrase.verbs[index] in wc.DEFENCES or "down" in following:
         return False
     return any(as_verb(noun) and noun not in ("box", "object") for noun in following[:1]) or "circles" in following
