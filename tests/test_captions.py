@@ -16,7 +16,7 @@ from moreact_core.generate.folder import PROMPT_INDEX
 from moreact_core.metrics.judges import JUDGES
 from moreact_core.text.encoder import TextEncoder, normalise
 from moreact_core.text.language import is_foreign
-from moreact_core.text.prompt_index import INDEX_ROWS, PromptIndex, build_index
+from moreact_core.text.prompt_index import INDEX_ROWS, PromptIndex, Row, build_index
 from moreact_core.training.prompt_index import write_prompt_index
 
 TABLE = caption_table()
@@ -129,7 +129,7 @@ def test_fine_tuning_adds_a_studios_captions_in_their_language(index, encoder, t
 def test_the_index_stays_small_with_a_label_for_every_caption():
     labels = [str(number) for number in range(INDEX_ROWS + 500)]
     vectors = np.random.default_rng(0).normal(size=(len(labels), 384))
-    assert len(build_index(vectors, labels)["vectors"]) == INDEX_ROWS
+    assert len(build_index(vectors, [Row(label, label) for label in labels])["vectors"]) == INDEX_ROWS
 
 
 def test_a_missing_or_newer_index_is_refused(index, encoder, tmp_path):

@@ -19,6 +19,18 @@ from moreact_core.motion.skeleton import Array
 _LONGEST, _SHORTEST = 10 * FPS, FPS  # frames
 _SOUND_SHARE = 0.6  # of a caption's frames that must be usable, in one stretch
 _OVERRUN = 0.3  # the share by which HumanML3D's copy of an ACCAD take may differ in length
+# Subjects whose takes CMU also lists, with the same numbers, under another.
+_REPEATS = {
+    "64": "63",
+    "73": "70",
+    "123": "70",
+    "84": "74",
+    "139": "77",
+    "122": "83",
+    "105": "91",
+    "103": "93",
+    "106": "141",
+}
 _ACCAD_CODE = re.compile(r"\b([A-G])0?(\d+)\b")
 
 
@@ -65,6 +77,8 @@ def _captions(folders: Sequence[Path], lengths: dict[str, int]) -> Iterator[tupl
             source, first, last = PurePosixPath(row["source_path"]), int(row["start_frame"]), int(row["end_frame"])
             accad = "ACCAD" in source.parts
             take = _accad_take(source, list(lengths)) if accad else source.name.removesuffix("_poses.npy")
+            subject, _, number = (take or "").partition("_")
+            take = f"{_REPEATS[subject]}_{number}" if take not in lengths and subject in _REPEATS else take
             path = index.with_name("texts") / Path(row["new_name"]).with_suffix(".txt")
             if take not in lengths or not (accad or "CMU" in source.parts) or not path.is_file():
                 continue

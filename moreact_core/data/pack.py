@@ -1,31 +1,53 @@
-"""From CMU's files to a prepared folder, by way of a compact pack that needs no network to stage."""
+"""From the publishers' files to a prepared folder, by way of a compact pack that needs no network to stage."""
 
-import json
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
+from moreact_core.data import solo_captions
 from moreact_core.data.captions import caption_table
 from moreact_core.data.captures import read_captures
-from moreact_core.data.encode_text import TEXT_FILE, encode_captions
-from moreact_core.data.prepared import write_pairs
+from moreact_core.data.encode_text import encode_captions, encode_words
+from moreact_core.data.library import Library
+from moreact_core.data.prepared import SPLITS, write_pairs
 from moreact_core.data.staging.schedule import stage_pairs
 from moreact_core.features.channels import FPS
+from moreact_core.motion.skeleton import Array
+from moreact_core.text.encoder import TextEncoder, encoder_files, pooled
 
-_CLIPS, _CAPTIONS = "clips.npz", "captions.json"
+_CLIPS, _ENCODER = "clips.npz", "encoder"
+_ALIKE = 0.09  # of the cosine: how quickly two episodes' captions cease to count as the same action
 
 
 def is_packed(folder: Path) -> bool:
     return (folder / _CLIPS).is_file()
 
 
-def pack_sources(cmu: Path, pack: Path) -> None:
-    read_captures([cmu]).save(pack / _CLIPS)
-    captions = caption_table()
-    (pack / _CAPTIONS).write_text(json.dumps(captions), encoding="utf-8")
-    encode_captions(pack, captions)
+def pack_sources(sources: Sequence[Path], pack: Path, jobs: int | None = None) -> None:
+    read_captures(sources, jobs).save(pack / _CLIPS)
+    for name, path in encoder_files().items():
+        (pack / _ENCODER / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, pack / _ENCODER / name)
+
+
+def _rarity(library: Library, encoder: TextEncoder) -> Array:
+    """Half of all capture is walking, so an episode counts for less the more others are described alike."""
+    said = [", ".join(solo_captions.voices(episode)[:3])[:300] for episode in library.episodes]
+    if not said:
+        return np.zeros(0)
+    vectors = np.array([pooled(words) for words in encode_words([text or "none" for text in said], encoder)])
+    return np.exp((vectors @ vectors.T - 1) / _ALIKE).sum(1) ** -0.6 * [bool(text) for text in said]
 
 
 def stage_folder(pack: Path, folder: Path, pairs: int, held_out: int, seed: int, jobs: int | None) -> None:
-    captions = json.loads((pack / _CAPTIONS).read_bytes())
-    shutil.copyfile(pack / TEXT_FILE, folder / TEXT_FILE)
-    write_pairs(folder, stage_pairs(pack / _CLIPS, pairs, held_out, seed, jobs), captions, FPS)
+    encoder = TextEncoder(pack / _ENCODER if (pack / _ENCODER).is_dir() else None)
+    library = Library.load(pack / _CLIPS)
+    staged = stage_pairs(pack / _CLIPS, _rarity(library, encoder), pairs, held_out, seed, jobs)
+    captions, used = caption_table(), {span.label for entry, _ in staged for span in entry.spans}
+    for split in SPLITS:
+        episodes = [episode for episode in library.episodes if library.split(episode.take) == split]
+        captions[split] |= solo_captions.table(episodes, used, held_out=split != "train")
+    encode_captions(folder, captions, encoder)
+    write_pairs(folder, staged, captions, FPS)

@@ -15,7 +15,7 @@ from moreact_core.motion import rotations as rot
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SPLITS = ("train", "val", "test")
 QUATERNION_SCALE = 32767
 
@@ -28,6 +28,7 @@ class Span:
     end: int
     label: str
     peaks: tuple[int, ...] = ()  # frames on which the reaction peaks: a touch, the bottom of a duck
+    manner: tuple[float, ...] = ()  # as `Manner.vector`, where it is known
 
     @property
     def kind(self) -> str:
@@ -44,7 +45,7 @@ class Entry:
     spans: tuple[Span, ...]
     staged: bool = False
     cued: bool = True  # whether the actor does what the reaction answers
-    given: str = ""  # "start" or "route", where the reactor's was set for it and is not to be learned
+    given: str = ""  # "start", "route" or "peaks", where the reactor's was set for it and is not to be learned
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,15 @@ class Prepared:
             self.fps: float = index["fps"]
             self.captions: dict[str, dict[str, list[str]]] = index["captions"]
             self.entries = [
-                Entry(**{**row, "spans": tuple(Span(**{**s, "peaks": tuple(s["peaks"])}) for s in row["spans"])})
+                Entry(
+                    **{
+                        **row,
+                        "spans": tuple(
+                            Span(**{k: tuple(v) if isinstance(v, list) else v for k, v in s.items()})
+                            for s in row["spans"]
+                        ),
+                    }
+                )
                 for row in index["pairs"]
             ]
             self.packed = Packed(*(np.load(self.folder / f"{c.name}.npy", mmap_mode="r") for c in fields(Packed)))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.ndimage import binary_dilation, grey_opening, median_filter
+from scipy.ndimage import binary_dilation, binary_opening, grey_opening, median_filter
 
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
@@ -24,7 +24,7 @@ _TURNING_OVER = 0.08  # seconds
 _TOE_OUT = 0.15  # radians by which a foot may point outside its knee
 _LONGEST_FLIGHT = 1.0  # seconds
 _PLAINLY_TURNED = 0.6  # the share of an upper arm's twist that is left once it is turned back
-_PALM, _LOW_START, _STAIR, _OUTSTRETCHED = 0.04, 0.7, 0.22, 1.25  # metres
+_PALM, _LOW_START, _STAIR, _PERCH, _OUTSTRETCHED = 0.04, 0.7, 0.22, 0.1, 1.25  # metres
 _JOLT, _POSING = 220.0, 0.3  # m/s² and m/s
 _BIASED = [sk.NECK, sk.HEAD, *sk.COLLARS, *sk.WRISTS, *sk.SPINE]
 # How far above the floor each joint is when it bears weight.
@@ -127,7 +127,9 @@ def unsound(captured: Motion, level: Motion) -> Array:
     spread = rot.length(joints[:, sk.WRISTS[0]] - joints[:, sk.WRISTS[1]]) > _OUTSTRETCHED
     spread &= rot.length(np.gradient(joints[:, sk.WRISTS], axis=0)).max(1) * level.fps < _POSING
     spread = binary_dilation(spread & (np.minimum(time, time[::-1]) < 2 * level.fps), iterations=round(level.fps))
-    return (climbs & (not starts_low(captured))) | pops | spread
+    feet = joints[:, FEET]
+    perched = (rot.length(np.gradient(feet, axis=0)).min(1) * level.fps < _POSING) & (_clearance(level) > _PERCH)
+    return (climbs & (not starts_low(captured))) | binary_opening(perched, np.ones(4)) | pops | spread
 
 
 def levelled(motion: Motion) -> Motion:

@@ -16,7 +16,7 @@ from moreact_core.motion.curves import smooth
 from moreact_core.motion.feet import FEET, planted
 from moreact_core.motion.kinematics import yaw_of
 from moreact_core.motion.skeleton import Array
-from moreact_core.motion.track import SMOOTHING, floor_track
+from moreact_core.motion.track import SMOOTHING, floor_track, pelvis_axes
 
 FPS = 20
 WINDOW = 160  # the most frames that a network sees at once
@@ -25,17 +25,23 @@ SEEN = [sk.PELVIS, sk.HEAD, *sk.LIMB_JOINTS]  # the actor's joints that every ri
 MOVERS = [SEEN.index(joint) for joint in (sk.PELVIS, *sk.ANKLES, *sk.WRISTS)]
 ENDS = sk.WRISTS + sk.ANKLES
 _ANCHOR_SMOOTHING = 0.4  # seconds
-_PEAK_WIDTH = 2.5  # frames
+_PEAK_WIDTH, _PEAK_REACH = 2.5, 16  # frames
 TOUCH_RANGE = 0.4  # metres beyond which a wrist's distance to the actor is not told apart
 
 # Trajectory channels. PEAK marks the reaction's key moments, and the channel after it is 1 until the first of them.
 POSITION, VELOCITY, HEADING, HEIGHT, PEAK = (slice(*s) for s in ((0, 2), (2, 4), (4, 6), (6, 7), (7, 8)))
-TRAJECTORY = 9
+TIMING, TILT = slice(7, 9), slice(9, 11)
+TRAJECTORY = 11
 # Body channels, in the frame of the trajectory.
 POSE, SWAY, REACH, DOWN, GAP = (slice(*s) for s in ((0, 132), (132, 135), (135, 147), (147, 151), (151, 153)))
 BODY = 153
+_UPPER = [sk.NECK, sk.HEAD, *sk.COLLARS, *sk.SHOULDERS, *sk.ELBOWS, *sk.WRISTS]
 WRIST_REACH = slice(REACH.start, REACH.start + 6)
 POSITION_SCALE, VELOCITY_SCALE, HEIGHT_SCALE, PEAK_SCALE, POSE_SCALE, SWAY_SCALE, REACH_SCALE = 1.5, 2, 4, 3, 2.5, 8, 5
+ARMS_AND_HEAD = np.isin(np.arange(BODY) // 6, _UPPER)
+ARMS_AND_HEAD[WRIST_REACH] = ARMS_AND_HEAD[GAP] = True
+TILT_SCALE = 2
+_TILT_FROM, _TILT_FULL = 0.7, 0.4  # pelvis heights in metres between which its tilt comes to count
 _STANDING = sk.REST_JOINTS[sk.PELVIS]
 _CONSTANTS = {
     "standing": _STANDING.tolist(),
@@ -130,15 +136,20 @@ class Trajectory(Frames):
     heading: Array  # (T, 2)
     spin: Array  # (T, 2) the heading's velocity
     height: Array  # (T, 1)
+    tilt: Array  # (T, 2) how far up the pelvis's left and front point when it is low: which way up a body lies
 
     @staticmethod
     def through(position: Array, heading: Array, height: Array, bounds: Bounds = None) -> "Trajectory":
-        return Trajectory(position, _rate(position, bounds), heading, _rate(heading, bounds), height)
+        """With no tilt."""
+        return Trajectory(position, _rate(position, bounds), heading, _rate(heading, bounds), height, 0 * heading)
 
     @staticmethod
     def of(joints: Array, bounds: Bounds = None) -> "Trajectory":
         height = smooth(joints[:, sk.PELVIS, 1:2], SMOOTHING * FPS, bounds)
-        return Trajectory.through(*floor_track(joints, FPS, bounds), height, bounds)
+        xp = array_namespace(joints)
+        tilt = smooth(xp.stack([axis[:, 1] for axis in pelvis_axes(joints)], axis=-1), SMOOTHING * FPS, bounds)
+        low = xp.clip((_TILT_FROM - height) / (_TILT_FROM - _TILT_FULL), 0, 1)
+        return replace(Trajectory.through(*floor_track(joints, FPS, bounds), height, bounds), tilt=tilt * low)
 
     def local(self, points: Array) -> Array:
         """World points (..., T, n, 3) in the trajectory's frame."""
@@ -152,12 +163,13 @@ def peak_curve(frames: int, peaks: Array) -> Array:
     """(T, 1): a bump at each key moment."""
     curve = np.zeros(frames, dtype=np.float32)
     for peak in peaks:
-        curve = np.maximum(curve, np.exp(-0.5 * ((np.arange(frames) - peak) / _PEAK_WIDTH) ** 2))
+        near = np.arange(max(int(peak) - _PEAK_REACH, 0), min(int(peak) + _PEAK_REACH, frames))
+        curve[near] = np.maximum(curve[near], np.exp(-0.5 * ((near - peak) / _PEAK_WIDTH) ** 2))
     return PEAK_SCALE * curve[:, None].astype(np.float32)
 
 
 def trajectory_channels(trajectory: Trajectory, actor: Actor, view: Array, timing: Array) -> Array:
-    """(..., T, TRAJECTORY), seen along the heading `view` (..., 1, 2). `timing` holds PEAK and AWAITED."""
+    """(..., T, TRAJECTORY), seen along the heading `view` (..., 1, 2). `timing` is the TIMING channels."""
     return array_namespace(view).concat(
         [
             POSITION_SCALE * squashed(unturned(trajectory.position - actor.anchor, view)),
@@ -165,18 +177,20 @@ def trajectory_channels(trajectory: Trajectory, actor: Actor, view: Array, timin
             unturned(trajectory.heading, view),
             HEIGHT_SCALE * (trajectory.height - float(_STANDING[1])),
             timing,
+            TILT_SCALE * trajectory.tilt,
         ],
         axis=-1,
     )
 
 
-def trajectory_from_channels(channels: Array, actor: Actor, view: Array) -> tuple[Array, Array, Array, Array]:
-    """The place, pace, heading and height that trajectory channels state. Place and pace need not agree."""
-    return (
-        actor.anchor + turned(unsquashed(channels[..., POSITION] / POSITION_SCALE), view),
-        turned(channels[..., VELOCITY] / VELOCITY_SCALE, view),
-        turned(channels[..., HEADING], view),
-        channels[..., HEIGHT] / HEIGHT_SCALE + float(_STANDING[1]),
+def trajectory_from_channels(channels: Array, actor: Actor, view: Array) -> dict[str, Array]:
+    """The fields of `Trajectory` that channels state. Position and velocity need not agree."""
+    return dict(
+        position=actor.anchor + turned(unsquashed(channels[..., POSITION] / POSITION_SCALE), view),
+        velocity=turned(channels[..., VELOCITY] / VELOCITY_SCALE, view),
+        heading=turned(channels[..., HEADING], view),
+        height=channels[..., HEIGHT] / HEIGHT_SCALE + float(_STANDING[1]),
+        tilt=channels[..., TILT] / TILT_SCALE,
     )
 
 
@@ -268,21 +282,23 @@ KNOWN_POSITION, KNOWN_VELOCITY, KNOWN_HEADING, KNOWN_HEIGHT, KNOWN_PEAK, KNOWN_A
     slice(6, 8),
 )
 KNOWN_POSE = 0
+CHANNEL_GROUPS = TRAJECTORY_GROUPS[: TILT.start] + [KNOWN_HEIGHT] * 2  # of the trajectory's own channels
+TILTS = (
+    TILT.stop - TILT.start
+)  # they come last in every input and output, so that a network from before them fits the rest
 BODY_GROUPS = [0] * REACH.start + [1, 1, 1, 2, 2, 2] + [0] * 6
 KNOWN_GROUPS = {"trajectory": 8, "body": 3}
 CHANNELS = {"trajectory": TRAJECTORY, "body": BODY}
 CONTEXT = {
-    "trajectory": TRAJECTORY_CONTEXT + len(TRAJECTORY_GROUPS) + KNOWN_GROUPS["trajectory"] + 1,
-    "body": BODY_CONTEXT + len(BODY_GROUPS) + KNOWN_GROUPS["body"],
+    "trajectory": TRAJECTORY_CONTEXT + len(TRAJECTORY_GROUPS) + KNOWN_GROUPS["trajectory"] + 1 + TILTS,
+    "body": BODY_CONTEXT + len(BODY_GROUPS) + KNOWN_GROUPS["body"] + TILTS,
 }
+CRITIC = BODY_PEAK + BODY
 SHIFT = {"trajectory": 3.0, "body": 2.0}  # of the timesteps towards noise
 
 
-def given(stage: str, values: Array, known: Array) -> Array:
-    """`values` where their group is `known` (..., T, groups), and `known` itself.
-
-    The trajectory's values are its channels and then both wrists, `around_actor`.
-    """
+def _given(stage: str, values: Array, known: Array) -> Array:
+    """`values` where their group is `known` (..., T, groups), and `known` itself."""
     groups = TRAJECTORY_GROUPS if stage == "trajectory" else BODY_GROUPS
     xp, pieces, start = array_namespace(values), [], 0
     for group, run in groupby(groups):
@@ -290,3 +306,23 @@ def given(stage: str, values: Array, known: Array) -> Array:
         pieces.append(values[..., start:end] * known[..., group : group + 1])
         start = end
     return xp.concat([*pieces, 2 * known], axis=-1)
+
+
+def trajectory_inputs(actor: Actor, view: Array, channels: Array, wrists: Array, known: Array, due: Array) -> Array:
+    """(..., T, CONTEXT). `wrists` are `around_actor`; they and `channels` count where `known` (..., T, groups)."""
+    xp = array_namespace(channels)
+    values = xp.concat([channels[..., : TILT.start], wrists], axis=-1)
+    tilt = channels[..., TILT] * known[..., KNOWN_HEIGHT : KNOWN_HEIGHT + 1]
+    return xp.concat([trajectory_context(actor, view), _given("trajectory", values, known), due, tilt], axis=-1)
+
+
+def body_inputs(trajectory: Trajectory, actor: Actor, peak: Array, channels: Array, known: Array) -> Array:
+    """(..., T, CONTEXT). `channels` count where `known` (..., T, groups)."""
+    parts = [body_context(trajectory, actor, peak), _given("body", channels, known), TILT_SCALE * trajectory.tilt]
+    return array_namespace(channels).concat(parts, axis=-1)
+
+
+def critic_inputs(trajectory: Trajectory, actor: Actor, channels: Array) -> Array:
+    """(..., T, CRITIC)."""
+    context = body_context(trajectory, actor, trajectory.height)[..., :BODY_PEAK]
+    return array_namespace(channels).concat([context, channels], axis=-1)

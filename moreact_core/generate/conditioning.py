@@ -1,5 +1,6 @@
 """The user's controls as values that the networks are given: at their rate, for a reactor of size 1."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -25,6 +26,16 @@ class Action:
     text: str
     manner: Manner = field(default_factory=Manner)
     gesture: "Action | None" = None  # what the arms and head do meanwhile
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """An action as the networks read it."""
+
+    action: Action
+    words: Array = field(compare=False)  # (tokens, 384)
+    vector: Array = field(compare=False)  # (384,)
+    gesture: "Encoded | None" = None
 
 
 @dataclass(frozen=True)
@@ -78,7 +89,7 @@ class Clock:
 class Conditioning:
     """Values count only where their group is true."""
 
-    texts: Array  # (S, 384)
+    texts: Sequence[Encoded]
     prompt: Array  # (T,) rows of `texts`
     trajectory: ft.Trajectory
     timing: Array  # (T, 2)
@@ -88,17 +99,25 @@ class Conditioning:
     body_groups: Array  # (T, 3)
 
 
-def conditioning_for(actor: Motion, controls: Controls, texts: Array, clock: Clock, size: float) -> Conditioning:
+def conditioning_for(
+    actor: Motion, controls: Controls, texts: Sequence[Encoded], clock: Clock, size: float
+) -> Conditioning:
     """`texts` encodes the main prompt and then each of the controls' own. Their poses are on the reactor's skeleton."""
     frames, length = clock.frames, len(actor)
     groups, posed = np.zeros((frames, ft.KNOWN_GROUPS["trajectory"]), bool), np.zeros(frames, bool)
-    trajectory = ft.Trajectory(*(np.zeros((frames, width), np.float32) for width in (2, 2, 2, 2, 1)))
+    trajectory = ft.Trajectory(*(np.zeros((frames, width), np.float32) for width in (2, 2, 2, 2, 1, 2)))
     timing, prompt, poses = np.zeros((frames, 2), np.float32), np.zeros(frames, int), None
 
     for number, ranged in enumerate(controls.prompts, 1):
         prompt[clock.within(ranged.start, ranged.end, length)] = number
     if controls.react_at:
-        timing[:, :1], groups[:, ft.KNOWN_PEAK] = ft.peak_curve(frames, clock.ours(np.array(controls.react_at))), True
+        # An action that is given no moment chooses its own.
+        peaks = clock.ours(np.array(controls.react_at))
+        timed = [texts[number] for number in set(prompt[peaks.round().astype(int).clip(0, frames - 1)])]
+        timing[:, :1], groups[:, ft.KNOWN_PEAK] = (
+            ft.peak_curve(frames, peaks),
+            np.array([t in timed for t in texts])[prompt],
+        )
     if controls.route:
         places, (first, last) = route_places(controls.route, length)
         trajectory = ft.Trajectory.through(
@@ -131,6 +150,7 @@ def conditioning_for(actor: Motion, controls: Controls, texts: Array, clock: Clo
                 own.heading[0],
                 own.height[0],
             )
+            trajectory.tilt[frame] = own.tilt[0]
             groups[frame, [ft.KNOWN_POSITION, ft.KNOWN_HEADING, ft.KNOWN_HEIGHT]] = True
 
     wrists = np.zeros((frames, 2, 3), np.float32)

@@ -9,6 +9,7 @@ from array_api_compat import array_namespace
 from moreact_core.motion.skeleton import Array
 
 TRAINING_STEPS = 1000
+LAST_SHARE = 0.4  # of one step's share of the way to noise, at which the default model makes its last estimate
 
 
 def _cosine_schedule(offset: float = 0.008, largest_beta: float = 0.999) -> Array:

@@ -7,7 +7,7 @@ from typing import Any
 
 from moreact_core.errors import MoReactError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CONFIG = "config.json"
 PROMPT_INDEX = "prompts.safetensors"
 SHIPPED = Path(__file__).parent.parent / "weights" / "default"
@@ -26,10 +26,12 @@ class Sampling:
     body_steps: int = 8
     body_guidance: float = 2.5
     guided_steps: int = 5  # guidance doubles a step's cost, and the first steps settle what is done
+    distilled: bool = False  # the networks have learned to guide themselves in four steps; the step counts are unused
+    draws: int = 1  # the most takes that are drawn while the critic is not content
 
     def __post_init__(self) -> None:
-        if min(self.trajectory_steps, self.trajectory_candidates, self.body_steps) < 1:
-            raise ValueError("each stage needs at least one step, and the trajectory one candidate")
+        if min(self.trajectory_steps, self.trajectory_candidates, self.body_steps, self.draws) < 1:
+            raise ValueError("each stage needs at least one step, and the trajectory one candidate and one draw")
 
 
 def read_config(folder: Path) -> dict[str, Any]:

@@ -1,21 +1,22 @@
 """The default model's networks, which turn actions into a trajectory and body channels."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from moreact_core.errors import MoReactError
 from moreact_core.features import channels as ft
 from moreact_core.generate.clean_up import tumbles
-from moreact_core.generate.conditioning import Action, Conditioning
+from moreact_core.generate.conditioning import Action, Conditioning, Encoded
 from moreact_core.generate.folder import CONFIG, PROMPT_INDEX, Sampling
 from moreact_core.generate.runtime import StageRunner
-from moreact_core.generate.stages import sample_body, sample_trajectory
+from moreact_core.generate.stages import Run, sample_body, sample_trajectory
 from moreact_core.generate.timing import schedule_peaks
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array
-from moreact_core.text.encoder import TextEncoder
+from moreact_core.text.encoder import TextEncoder, pooled
 from moreact_core.text.prompt_index import PromptIndex
 
 _ATTEMPTS = 8
@@ -40,8 +41,13 @@ class Networks:
         self.encoder = TextEncoder()
         self.prompt_index = PromptIndex(folder / PROMPT_INDEX, self.encoder)
 
-    def encode(self, actions: Sequence[Action]) -> Array:
-        return self.encoder.encode(action.text for action in actions)
+    def encode(self, actions: Sequence[Action]) -> list[Encoded]:
+        @cache
+        def encoded(action: Action) -> Encoded:
+            words = self.encoder.words(action.text)
+            return Encoded(action, words, pooled(words), action.gesture and encoded(action.gesture))
+
+        return [encoded(action) for action in actions]
 
     def draw(
         self,
@@ -55,14 +61,18 @@ class Networks:
     ) -> Draw:
         """`actor` is at the networks' rate and size. `adjust` may bend the trajectory before the body is made."""
         texts = [action.text for action in actions]
-        notes = [note for note in dict.fromkeys(map(self.prompt_index.note, texts, known.texts)) if note]
+        notes = [
+            note
+            for note in dict.fromkeys(map(self.prompt_index.note, texts, (text.vector for text in known.texts)))
+            if note
+        ]
         seen = ft.Actor.of(actor.joints)
         known, due = schedule_peaks(self.trajectory, seen, known)
         for attempt in range(1 if preview else _ATTEMPTS):
-            draw, report = int(seed) + (attempt << 64), (lambda: None) if attempt else tick
-            trajectory, peak = sample_trajectory(self.trajectory, seen, known, due, draw, report)
-            trajectory = adjust(trajectory)
-            channels = sample_body(self.body, seen, trajectory, peak, known, draw, report)
+            run = Run(int(seed) + (attempt << 64)) if attempt else Run(int(seed), tick, preview)
+            trajectory, peak = sample_trajectory(self.trajectory, seen, known, due, run)
+            trajectory = replace(adjust(trajectory), tilt=trajectory.tilt)
+            channels = sample_body(self.body, seen, trajectory, peak, known, run)
             if not tumbles(channels, trajectory):
                 break
         else:

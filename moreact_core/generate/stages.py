@@ -1,7 +1,7 @@
 """Sampling each stage over a take of any length, one window after another."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,13 @@ _FASTEST_TURN = 0.45  # radians a frame, as in a salsa spin
 _TRUST_IN_POSITION = 0.03  # against the pace: places correct the drift of summed paces over about this root of frames
 
 
+@dataclass(frozen=True)
+class Run:
+    seed: int
+    tick: Callable[[], None] = lambda: None  # called after each window
+    quick: bool = False
+
+
 def _inpainter(values: Array, mask: Array) -> Callable[[Array], Array]:
     """Puts in the known values, and carries their correction on into the frames around, so that there is no step."""
     if not mask.any():
@@ -31,7 +38,7 @@ def _inpainter(values: Array, mask: Array) -> Callable[[Array], Array]:
 
 
 def _trajectory_pass(
-    runner: StageRunner, actor: ft.Actor, known: Conditioning, due: Array, seed: int, tick: Callable[[], None]
+    runner: StageRunner, actor: ft.Actor, known: Conditioning, due: Array, run: Run
 ) -> tuple[ft.Trajectory, Array]:
     trajectory = replace(known.trajectory, **{name: array.copy() for name, array in vars(known.trajectory).items()})
     known = replace(known, trajectory=trajectory, timing=known.timing.copy())
@@ -39,17 +46,15 @@ def _trajectory_pass(
         groups = known.trajectory_groups[window].copy()
         groups[:history, : ft.KNOWN_HANDS.start] = True
         context, values = trajectory_inputs(actor, known, due, window, groups)
-        inpaint = _inpainter(values, groups[:, ft.TRAJECTORY_GROUPS[: ft.TRAJECTORY]])
-        made = runner.sample(context, *prompts(known, window), inpaint, np.random.default_rng([seed, 0, number]))
+        inpaint = _inpainter(values, groups[:, ft.CHANNEL_GROUPS])
+        made = runner.sample(
+            context, prompts(known, window), inpaint, np.random.default_rng([run.seed, 0, number]), run.quick
+        )
         # What was asked for stays in place for the next window, since inpainting has put it there.
-        (
-            trajectory.position[window],
-            trajectory.velocity[window],
-            trajectory.heading[window],
-            trajectory.height[window],
-        ) = ft.trajectory_from_channels(made, actor[window], actor.heading[window][:1])
-        known.timing[window] = made[:, ft.PEAK.start :]
-        tick()
+        for name, part in ft.trajectory_from_channels(made, actor[window], actor.heading[window][:1]).items():
+            getattr(trajectory, name)[window] = part
+        known.timing[window] = made[:, ft.TIMING]
+        run.tick()
     return trajectory, known.timing
 
 
@@ -62,15 +67,17 @@ def eased_headings(headings: Array) -> Array:
 
 
 def sample_trajectory(
-    runner: StageRunner, actor: ft.Actor, known: Conditioning, due: Array, seed: int, tick: Callable[[], None]
+    runner: StageRunner, actor: ft.Actor, known: Conditioning, due: Array, run: Run
 ) -> tuple[ft.Trajectory, Array]:
-    """The reactor's track and the curve of its peaks. `known` and `due` are as `scheduled` gives them."""
+    """The reactor's trajectory and the curve of its peaks. `known` and `due` are as `schedule_peaks` gives them."""
     frames = len(due)
-    trajectory, timing = _trajectory_pass(runner, actor, known, due, seed, tick)
-    if (len(known.texts) > 1 or frames > ft.WINDOW) and (
-        again := add_skipped_peaks(runner, actor, known, timing[:, :1])
+    trajectory, timing = _trajectory_pass(runner, actor, known, due, run)
+    if (
+        not run.quick
+        and (len(known.texts) > 1 or frames > ft.WINDOW)
+        and (again := add_skipped_peaks(runner, actor, known, timing[:, :1]))
     ):
-        trajectory, timing = _trajectory_pass(runner, actor, again, due, seed, lambda: None)
+        trajectory, timing = _trajectory_pass(runner, actor, again, due, Run(run.seed))
 
     # Far from the actor, places are coarse and the pace says more.
     trust = _TRUST_IN_POSITION / (1 + rot.length(trajectory.position - actor.anchor) ** 2 / 4) ** 2
@@ -80,7 +87,7 @@ def sample_trajectory(
     made = ft.Trajectory.through(
         smooth(position, 0.8), eased_headings(trajectory.heading), smooth(trajectory.height, 0.8)
     )
-    return made, timing[:, :1].clip(0)
+    return replace(made, tilt=smooth(trajectory.tilt, 0.8)), timing[:, :1].clip(0)
 
 
 def sample_body(
@@ -89,8 +96,7 @@ def sample_body(
     trajectory: ft.Trajectory,
     peak: Array,
     known: Conditioning,
-    seed: int,
-    tick: Callable[[], None],
+    run: Run,
 ) -> Array:
     """(T, BODY)."""
     channels = np.zeros((len(peak), ft.BODY), np.float32)
@@ -100,17 +106,17 @@ def sample_body(
     channels[:, ft.WRIST_REACH] = np.where(
         held, ft.reach_channels(known.wrists, trajectory), channels[:, ft.WRIST_REACH]
     )
-    context = ft.body_context(trajectory, actor, peak)
     for number, (window, history) in enumerate(windows(len(peak), "body")):
         groups, values = known.body_groups[window].copy(), channels[window].copy()
         groups[:history] = True
         mask = np.zeros(values.shape, bool)
         mask[:, : len(ft.BODY_GROUPS)] = groups[:, ft.BODY_GROUPS]
         channels[window] = runner.sample(
-            np.concatenate([context[window], ft.given("body", values, groups)], axis=1),
-            *prompts(known, window),
+            ft.body_inputs(trajectory[window], actor[window], peak[window], values, groups),
+            prompts(known, window),
             _inpainter(values, mask),
-            np.random.default_rng([seed, 1, number]),
+            np.random.default_rng([run.seed, 1, number]),
+            run.quick,
         )
-        tick()
+        run.tick()
     return channels

@@ -23,7 +23,7 @@ def _ranges(known: Conditioning) -> list[tuple[int, int]]:
 def _expected(runner: StageRunner, actor: ft.Actor, known: Conditioning, due: Array, window: slice) -> Array:
     """(T, 2): the mean of PEAK and awaited over all seeds, for a window with no history."""
     context = trajectory_inputs(actor, known, due, window, known.trajectory_groups[window])[0]
-    return runner.expected(context, *prompts(known, window))[:, ft.PEAK.start :]
+    return runner.expected(context, prompts(known, window))[:, ft.TIMING]
 
 
 def _with_peaks(known: Conditioning, frames: Array, curve: Array) -> Conditioning:
@@ -50,7 +50,10 @@ def schedule_peaks(runner: StageRunner, actor: ft.Actor, known: Conditioning) ->
         cues = [start + a + int(expected[start + a : start + b].argmax()) for a, b in runs(expected[start:end] > _CUE)]
         told = start + np.flatnonzero(free[start:end])
         if cues:  # the first is answered; the network may answer later ones too, and nothing else
-            told = told[(np.abs(told[:, None] - cues[1:]) > _CUE_WIDTH).all(1)]
+            near = np.zeros(frames, bool)
+            for cue in cues[1:]:
+                near[max(cue - _CUE_WIDTH, 0) : cue + _CUE_WIDTH + 1] = True
+            told = told[~near[told]]
             known = _with_peaks(known, told, ft.peak_curve(frames, cues[:1]))
         else:  # it is carried out at the start
             stop = next((window.stop for window in layout if window.stop > told[0] + 3 * HISTORY), end)

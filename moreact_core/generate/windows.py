@@ -21,9 +21,20 @@ def windows(frames: int, stage: str) -> list[tuple[slice, int]]:
     return [(slice(start, end + overlap), HISTORY if start else 0) for start, end in pairwise(starts)]
 
 
-def prompts(known: Conditioning, window: slice) -> tuple[Array, Array]:
+def prompts(known: Conditioning, window: slice) -> dict[str, Array]:
+    """The texts that a window reads. `gestures` is like `spans`, with any gesture in place of its action."""
     used, which = np.unique(known.prompt[window], return_inverse=True)
-    return known.texts[used], np.eye(len(used))[which]
+    actions = [known.texts[number] for number in used]
+    texts = actions + [action.gesture for action in actions if action.gesture]
+    slots, own = np.eye(len(texts)), np.array([texts.index(action.gesture or action) for action in actions])
+    return {
+        "texts": np.stack([text.vector for text in texts]),
+        "spans": slots[[texts.index(action) for action in actions]][which],
+        "gestures": slots[own[which]],
+        "words": np.concatenate([text.words for text in texts]),
+        "owners": np.repeat(slots, [len(text.words) for text in texts], axis=1),
+        "manner": np.stack([text.action.manner.vector() for text in texts]),
+    }
 
 
 def trajectory_inputs(
@@ -34,5 +45,4 @@ def trajectory_inputs(
     view = seen.heading[:1]
     values = ft.trajectory_channels(known.trajectory[window], seen, view, known.timing[window])
     hands = ft.around_actor(known.wrists[window], seen, view)
-    given = ft.given("trajectory", np.concatenate([values, hands], axis=1), groups)
-    return np.concatenate([ft.trajectory_context(seen, view), given, due[window, None]], axis=1), values
+    return ft.trajectory_inputs(seen, view, values, hands, groups, due[window, None]), values

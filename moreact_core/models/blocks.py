@@ -67,13 +67,13 @@ class Attention(nn.Module):
     def forward(
         self, x: Tensor, memory: KeysValues | None = None, mask: Tensor | None = None, positions: Rotary | None = None
     ) -> Tensor:
-        """`x` is (B, T, width); `mask` (B, S) is true for the keys that count."""
+        """`x` is (B, T, width); `mask` (B, S) or (B, T, S) is true for the keys that count."""
         keys, values = self.keys_values(x, positions) if memory is None else memory
         mixed = F.scaled_dot_product_attention(
             _turned(self._split(self.query(x)), positions),
             keys,
             values,
-            attn_mask=None if mask is None else mask[:, None, None, :],
+            attn_mask=None if mask is None else mask[:, None, None] if mask.ndim == 2 else mask[:, None],
             dropout_p=self.dropout if self.training else 0.0,
         )
         return self.out(mixed.transpose(1, 2).flatten(2))

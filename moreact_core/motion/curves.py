@@ -15,15 +15,18 @@ def smooth(values: Array, sigma: float, bounds: tuple[Array, Array] | None = Non
     Where several takes lie end to end, `bounds` gives the first and last frame of each frame's take.
     """
     xp = array_namespace(values)
-    frames = xp.arange(values.shape[0], device=device(values))
-    first, last = bounds or (frames * 0, frames * 0 + values.shape[0] - 1)
-    radius = math.ceil(2.5 * sigma)
+    radius, count = math.ceil(2.5 * sigma), values.shape[0]
     weights = [math.exp(-0.5 * (lag / sigma) ** 2) for lag in range(-radius, radius + 1)]
-    total = xp.zeros_like(values)
-    for lag, weight in enumerate(weights, -radius):
-        edge = xp.minimum(xp.maximum(frames + lag, first), last)
-        reflected = xp.minimum(xp.maximum(2 * edge - frames - lag, first), last)
-        total += weight * (2 * values[edge] - values[reflected])
+
+    def extended(frames: Array, first: Array, last: Array) -> Array:
+        edge = xp.minimum(xp.maximum(frames, first), last)
+        return 2 * values[edge] - values[xp.minimum(xp.maximum(2 * edge - frames, first), last)]
+
+    frames, total = xp.arange(-radius, count + radius, device=device(values)), xp.zeros_like(values)
+    whole: Array = None if bounds else extended(frames, frames * 0, frames * 0 + count - 1)
+    for start, weight in enumerate(weights):
+        shifted = slice(start, start + count)
+        total += weight * (extended(frames[shifted], *bounds) if bounds else whole[shifted])
     return total / sum(weights)
 
 

@@ -18,7 +18,8 @@ MANNER = len(DIRECTIONS) + 2
 
 _HAND_METRES, _FOOT_METRES = 0.15, 0.12  # by which one limb must outdo the other
 _MOVE_METRES = 0.14  # of the head, below which nobody leans or steps
-_TURN_RADIANS, _AROUND_RADIANS = 0.55, 1.6
+_TURN_RADIANS, _AROUND_RADIANS = 0.55, 2.0
+_ROUNDNESS = 1.9  # the furthest over the nearest distance, on a way round
 _AWAY_METRES = 0.45
 _DOMINANCE = 1.6  # how many times further one way must go than the other
 
@@ -73,5 +74,5 @@ def measure_manner(reactor: Motion, actor: Motion) -> Manner:
         forward=_sign(ahead.max(), -ahead.min(), max(_MOVE_METRES, np.abs(left).max() / 2)),
         turn=_sign(gaze.max(), -gaze.min(), _TURN_RADIANS),
         away=int(np.sign(radial)) * int(abs(radial) > _AWAY_METRES),
-        around=int(swept > _AROUND_RADIANS and rot.length(line).max() < 3.5),
+        around=int(swept > _AROUND_RADIANS and rot.length(line).max() < _ROUNDNESS * rot.length(line).min()),
     )

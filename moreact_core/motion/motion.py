@@ -82,7 +82,7 @@ class Motion:
     def seconds(self) -> float:
         return len(self) / self.fps
 
-    @property
+    @cached_property
     def size(self) -> float:
         """1 for the rest pose's 1.72 m."""
         return body_size(self.offsets)

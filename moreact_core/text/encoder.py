@@ -1,4 +1,4 @@
-"""Prompts as sentence vectors, from all-MiniLM-L6-v2 in 8-bit ONNX."""
+"""Prompts as word states and sentence vectors, from all-MiniLM-L6-v2 in 8-bit ONNX."""
 
 import os
 import re
@@ -37,27 +37,21 @@ def normalise(text: str) -> str:
     return words
 
 
-def _hub_cache() -> Path:
-    """Where huggingface_hub keeps its downloads, by its documented variables. Importing it costs half a second."""
-    home = os.environ.get("HF_HOME") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
-    return Path(os.environ.get("HF_HUB_CACHE") or Path(home, "hub")).expanduser()
-
-
 def _missing(folder: Path) -> list[str]:
     return [name for name in FILES if not (folder / name).is_file()]
 
 
-def _download() -> Path:
+def _download(folder: Path) -> None:
     from huggingface_hub import hf_hub_download
 
     try:
-        paths = [hf_hub_download(REPOSITORY, name, revision=REVISION, cache_dir=_hub_cache()) for name in FILES]
+        for name in FILES:
+            hf_hub_download(REPOSITORY, name, revision=REVISION, local_dir=folder)
     except Exception as error:  # the hub's HTTP client, and so its errors, differ between versions
         raise MoReactError(
             f"The text encoder {REPOSITORY} (23 MB) could not be downloaded ({type(error).__name__}); connect to the "
             f"internet once, or set {FOLDER_VARIABLE} to a folder that holds its {' and '.join(FILES)}."
         ) from error
-    return Path(paths[0]).parent
 
 
 def encoder_files() -> dict[str, Path]:
@@ -70,15 +64,20 @@ def encoder_files() -> dict[str, Path]:
                 f"copy the files there from {REPOSITORY}, or unset it."
             )
     else:
-        folder = _hub_cache() / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots" / REVISION
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "moreact", f"encoder-{REVISION[:8]}").expanduser()
         if _missing(folder):
-            folder = _download()
+            _download(folder)
     return {name: folder / name for name in FILES}
 
 
+def pooled(words: Array) -> Array:
+    """The (384,) sentence vector, of unit length."""
+    return words.mean(0) / np.linalg.norm(words.mean(0))
+
+
 class TextEncoder:
-    def __init__(self) -> None:
-        files = encoder_files()
+    def __init__(self, folder: Path | None = None) -> None:
+        files = {name: folder / name for name in FILES} if folder else encoder_files()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = _ONE_THREAD_EACH
         try:
@@ -91,12 +90,14 @@ class TextEncoder:
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
 
-    def vector(self, text: str) -> Array:
-        """(384,) of unit length."""
+    def words(self, text: str) -> Array:
+        """(tokens, 384): the state of each token, with the two that open and close the text."""
         ids = np.array([self.tokenizer.encode(normalise(text)).ids], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        pooled = self._network.run(None, feed)[0][0].mean(axis=0)
-        return pooled / np.linalg.norm(pooled)
+        return self._network.run(None, feed)[0][0]
+
+    def vector(self, text: str) -> Array:
+        return pooled(self.words(text))
 
     def encode(self, texts: Iterable[str]) -> Array:
         """(N, 384) float32. Each text runs alone, because the network scales its 8-bit values over a whole batch."""

@@ -13,7 +13,7 @@ from moreact_core.errors import MoReactError
 from moreact_core.models.settings import require_positive, typed
 from moreact_core.training.recipe import recipe_of
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PRESETS = Path(__file__).parent / "presets"
 LENGTHS = ("steps", "epochs", "minutes")
 
@@ -103,7 +103,15 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise MoReactError(f"{path} is not a config; it should hold `key: value` lines.")
     if values.get("format_version", FORMAT_VERSION) not in range(FORMAT_VERSION + 1):
         raise MoReactError(f"{path} is for a newer MoReact; upgrade to use it.")
-    return values
+    return _upgraded(values) if values.get("format_version") == 1 else values
+
+
+def _upgraded(values: dict[str, Any]) -> dict[str, Any]:
+    """A run's own config from version 1, whose `default` networks read no words and had a loss on kinds."""
+    recipe = values.get("recipe")
+    if values.get("family") == "default" and isinstance(recipe, dict):
+        recipe.get("weights", {}).pop("meaning", None)
+    return values | {"format_version": FORMAT_VERSION}
 
 
 def layers(source: str, beside: Path, seen: tuple[Path, ...] = ()) -> list[tuple[Path, dict[str, Any]]]:

@@ -9,24 +9,31 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from moreact_core.data.encode_text import TEXT_FILE
+from moreact_core.data.encode_text import TEXT_FILE, read_words
 from moreact_core.data.prepared import SPLITS, Prepared
+from moreact_core.data.solo_captions import KIND as SOLO
 from moreact_core.errors import MoReactError
 from moreact_core.features import channels as ft
+from moreact_core.models.default import Prompts
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.kinematics import forward
+from moreact_core.motion.manner import DIRECTIONS, MANNER
 
 TEXTS = 3  # the most prompts in a window
+WORDS = 47  # the most tokens of those prompts together
+CUT_DICE, TEXT_DICE = 6, 7 + len(DIRECTIONS)
 _CHUNK = 400_000  # frames whose features are worked out together
 SHORTEST = 12
 _TEXT_NOISE = 0.035  # on each component of a unit vector
+_WORD_NOISE, _WORD_DROPOUT = 0.08, 0.06
+_UNDIRECTED, _UNSAID = 0.35, 0.45  # the share of texts with no direction at all, and of each direction in the others
 _RUN_UP = {False: 5, True: 40}  # frames that a fresh window keeps before the first peak, by whether it is walked to
 
 
 @dataclass(frozen=True)
 class Windows:
-    """Every tensor starts (B, T), or (B, TEXTS) for the texts."""
+    """Every tensor starts (B, T), except where it says."""
 
     actor: ft.Actor
     trajectory: ft.Trajectory
@@ -34,10 +41,10 @@ class Windows:
     body: Tensor
     mask: Tensor
     history: Tensor  # frames that an earlier window or a kept take has settled
-    spans: Tensor  # (B, T, TEXTS), one-hot
     due: Tensor  # (B, T, 1): whether this frame's prompt is carried out inside the window
-    texts: Tensor
-    given: Tensor  # (B, 2): whether the start, and the route, must be told to the network
+    prompts: Prompts
+    actions: Tensor  # (B,): equal where two windows begin with the same action
+    given: Tensor  # (B, 3): whether the start, the route and the peaks must be told to the network
 
 
 def _joined(parts: list[Any]) -> Any:
@@ -93,7 +100,7 @@ class WindowSource:
         tables: dict[tuple[str, str], tuple[int, int]] = {}
         kinds: dict[str, int] = {}
         spans: list[tuple[int, ...]] = []
-        cues, taught = [], []
+        cues, manners = [], []
         for entry, start, length in zip(data.entries, data.starts, data.packed.lengths, strict=False):
             peaks = [peak for span in entry.spans for peak in span.peaks]
             timing[start : start + length, :1] = ft.peak_curve(length, peaks)
@@ -104,9 +111,9 @@ class WindowSource:
                     wordings += [rows[text] for text in texts]
                 span_of[start + (span.start if number else 0) : start + length] = len(spans)
                 timing[start + span.start : start + min(span.peaks, default=span.start), 1] = 1
-                kind = span.kind if entry.staged or span.kind != "own" else span.label
+                kind = span.kind if span.kind not in ("own", SOLO) else span.label
                 spans.append((*tables[key], kinds.setdefault(kind, len(kinds)), not span.peaks))
-                taught += spans[-1:] if entry.split == "train" else []
+                manners.append(span.manner or (0,) * MANNER)
             first = entry.spans[0]
             cues.append(
                 (
@@ -114,25 +121,23 @@ class WindowSource:
                     _RUN_UP["approach" in first.label],
                     entry.given == "start",
                     entry.given == "route",
+                    entry.given == "peaks",
                 )
             )
         self.timing, self.span_of, self.spans, self.cues = map(self._tensor, (timing, span_of, spans, cues))
-        self.taught_spans = self._tensor(taught)
-        self.wordings = self._tensor(np.load(data.folder / TEXT_FILE)[wordings]).float()
+        self.manners, self.wordings = self._tensor(manners).float(), self._tensor(wordings)
+        self.vectors = self._tensor(np.load(data.folder / TEXT_FILE)).float()
+        self.states, self.counts = map(self._tensor, read_words(data))
+        self.first_word = self.counts.cumsum(0) - self.counts
         self.taught = self._tensor(
             [row for (split, _), (at, n) in tables.items() if split == "train" for row in range(at, at + n)]
         )
-
-    def lessons(self, dice: Tensor, vary: bool) -> tuple[Tensor, Tensor]:
-        """Training wordings (N, 384) without any motion, and their kinds. `dice` is (N, 7)."""
-        spans = self.taught_spans[(dice[:, 6] * (len(self.taught_spans) - 1)).round().long()]
-        return self._texts(spans[:, None], dice[:, None], vary)[:, 0], spans[:, 2]
 
     def by_length(self, pairs: Tensor) -> Tensor:
         """Roughly from short to long, so that long windows are cut from pairs that fill them."""
         return pairs[(self.lengths[pairs] * (0.3 + torch.rand(len(pairs), device=self.device))).argsort()]
 
-    def _cut(self, pairs: Tensor, dice: Tensor, frames: int) -> tuple[Tensor, Tensor, Tensor]:
+    def _cut(self, pairs: Tensor, dice: Tensor, frames: int, may_continue: bool) -> tuple[Tensor, Tensor, Tensor]:
         """Each window's first frame, its length, and how many of its frames are history."""
         total, (peak, run_up) = self.lengths[pairs], self.cues[pairs][:, :2].unbind(1)
         shortest = max(SHORTEST, frames // 4)
@@ -143,33 +148,54 @@ class WindowSource:
         earliest = torch.where(whole, peak + 12 - length, -length // 2).minimum(latest)
         fresh = (earliest + (latest - earliest) * dice[:, 3]).long().clamp(min=0)
         length = torch.where(whole, length.maximum(peak + 12 - fresh).clamp(max=frames), length)
-        continues = dice[:, 4] < 0.27
+        continues = dice[:, 4] < 0.27 * may_continue
         first = torch.where(continues, (dice[:, 3] * (total - 30).clamp(min=0)).long(), fresh)
         length = length.minimum(total - first)
         return first, length, continues * (2 + dice[:, 5] * (length / 2).clamp(max=36)).long()
 
-    def _texts(self, spans: Tensor, dice: Tensor, vary: bool) -> Tensor:
-        """A wording for each span. In training it is nudged towards a sibling and by the gap between two strangers."""
-        at, count = spans[..., 0, None], spans[..., 1, None]
-        own, sibling = self.wordings[at + (dice[..., :2] * count).long().minimum(count - 1)].unbind(2)
+    def _vectors(self, rows: Tensor, dice: Tensor, vary: bool) -> Tensor:
+        """In training, a wording is nudged towards a sibling and by the gap between two strangers."""
+        own, sibling = self.vectors[rows].unbind(2)
         if not vary:
             return own
-        a, b = self.wordings[self.taught[(dice[..., 2:4] * (len(self.taught) - 1)).long()]].unbind(2)
+        a, b = self.vectors[self.wordings[self.taught[(dice[..., 2:4] * (len(self.taught) - 1)).long()]]].unbind(2)
         mix, nudge = (1.4 * dice[..., 4:6, None] - 0.4).clamp(min=0).unbind(2)
         noise = _TEXT_NOISE * (1 - nudge) * torch.randn_like(own)
         return F.normalize(own + 0.5 * mix * (sibling - own) + 0.4 * nudge * (a - b) + noise, dim=-1)
 
-    def windows(self, pairs: Tensor, dice: Tensor, text_dice: Tensor, frames: int, vary: bool) -> Windows:
-        """`dice` is (B, 6) and `text_dice` (B, TEXTS, 6)."""
-        first, length, history = self._cut(pairs, dice, frames)
+    def _words(self, rows: Tensor, used: Tensor, vary: bool) -> tuple[Tensor, Tensor]:
+        """The states (B, WORDS, 384) of the `used` texts end to end, and which text owns each."""
+        counts, place = self.counts[rows] * used, torch.arange(WORDS, device=self.device)
+        within = place - (counts.cumsum(1) - counts)[..., None]
+        owners = (within >= 0) & (within < counts[..., None])
+        words = self.states[((self.first_word[rows, None] + within) * owners).sum(1)].float()
+        if vary:
+            words = words + _WORD_NOISE * torch.randn_like(words)
+            owners = owners & ((torch.rand_like(words[:, None, :, 0]) > _WORD_DROPOUT) | (within == 0))
+        return words, owners.float()
+
+    def _prompts(self, listed: Tensor, spans: Tensor, dice: Tensor, vary: bool) -> Prompts:
+        """A wording for each of the `listed` spans, and some of the directions that it shows."""
+        at, count = self.spans[listed][..., :1], self.spans[listed][..., 1:2]
+        rows = self.wordings[at + (dice[..., :2] * count).long().minimum(count - 1)]
+        said = (dice[..., 7:] > _UNSAID) & (dice[..., 6:7] > _UNDIRECTED)
+        manner = self.manners[listed] * F.pad(said.float(), (0, MANNER - len(DIRECTIONS)), value=1)
+        words = self._words(rows[..., 0], spans.amax(1) > 0, vary)
+        return Prompts(self._vectors(rows, dice, vary), spans, *words, manner)
+
+    def windows(
+        self, pairs: Tensor, dice: Tensor, text_dice: Tensor, frames: int, vary: bool, fresh: bool = False
+    ) -> Windows:
+        """`dice` is (B, CUT_DICE) and `text_dice` (B, TEXTS, TEXT_DICE). A `fresh` window has no history."""
+        first, length, history = self._cut(pairs, dice, frames, not fresh)
         time = torch.arange(frames, device=self.device)
         index = (self.starts[pairs] + first)[:, None] + time.minimum(length[:, None] - 1)
         mask, timing, span_of = time < length[:, None], self.timing[index], self.span_of[index]
         slots = torch.arange(TEXTS, device=self.device)
         spans = ((span_of - span_of[:, :1]).clamp(max=TEXTS - 1)[..., None] == slots).float()
-        listed = self.spans[(span_of[:, :1] + slots).minimum(span_of[:, -1:])]
+        listed = (span_of[:, :1] + slots).minimum(span_of[:, -1:])
         peaked = (spans * (timing[..., :1] > 0.99 * ft.PEAK_SCALE)).amax(1)
-        due = (spans * peaked.maximum(listed[..., 3])[:, None]).sum(-1, keepdim=True)
+        due = (spans * peaked.maximum(self.spans[listed][..., 3])[:, None]).sum(-1, keepdim=True)
         return Windows(
             self.actor[index],
             self.trajectory[index],
@@ -177,8 +203,8 @@ class WindowSource:
             self.body[index],
             mask,
             time < history[:, None],
-            spans,
             due,
-            self._texts(listed, text_dice, vary),
+            self._prompts(listed, spans, text_dice, vary),
+            self.spans[listed[:, 0], 2],
             self.cues[pairs][:, 2:] > 0,
         )

@@ -75,8 +75,13 @@ class StageTrainer:
         if saved:  # a stage may keep more of its base than the weights, which the checkpoint then replaces
             init = (init or Path(saved["init"])) if saved.get("init") else None
         self.init = str(init.resolve()) if init else None
-        if init:
-            self.stage.initialise(init)
+        try:
+            if init:
+                self.stage.initialise(init)
+        except MoReactError as error:
+            if not saved:
+                raise
+            print(f"Resuming from the checkpoint alone, without its base model: {error}")
         self.update = Update(self.stage, self.fit, device)
         self.step, self.seconds = 0, 0.0
         if saved:

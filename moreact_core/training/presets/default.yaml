@@ -1,6 +1,12 @@
-# The model that ships in the package.
+# The model that ships in the package, before it is distilled.
 family: default
 recipe:
+  trajectory: {width: 256, blocks: 8, heads: 4, patch: 4, words: 4, dropout: 0.1}
+  body: {width: 384, blocks: 8, heads: 6, patch: 2, clock: true, words: 3}
+  critic: {width: 160, blocks: 3, heads: 4, patch: 4, words: 2, dropout: 0.15}
+  trajectory_lengths: {160: 1}
+  body_lengths: {160: 1}
+  compile_blocks: true
   sampling:
     trajectory_guidance: 2.2
     trajectory_eta: 1.0
@@ -8,6 +14,7 @@ recipe:
     height_guidance: 1.5
     body_guidance: 2.0
     guided_steps: 7
+    draws: 4
 fit:
   steps: 40000
   batch: 256
@@ -22,3 +29,6 @@ fit:
   log_every: 500
   validate_every: 5000
   checkpoint_every: 1000
+stages:
+  trajectory: {batch: 512}
+  critic: {steps: 3000, validate_every: 500}
