@@ -14,6 +14,7 @@ from moreact_core import read_motion
 from moreact_core.cli import main as cli
 from moreact_core.cli.control_options import ControlOptions
 from moreact_core.files.bvh import read_bvh
+from moreact_core.generate.controls import Hit
 from moreact_core.rigs import examples
 from moreact_core.rigs.ground import Z_UP_AXES
 
@@ -138,3 +139,34 @@ def test_the_demo_never_replaces_an_earlier_one(moreact):
         "preview.gif",
         "reaction.bvh",
     ]
+
+
+def test_a_loop_of_an_example_needs_no_text(moreact):
+    examples.punches()[30:65].save("clip.bvh")
+    moreact("generate", ACTOR, "--example", "clip.bvh", "--loop", "--out", "r.npz")
+    actor = read_motion(ACTOR)
+    take = read_motion("r.npz", actor.space)
+    assert np.abs(take.joints[0] - take.joints[-1]).max() < 0.01
+    assert np.linalg.norm(take.joints[:, 21] - take.joints[:, 17], axis=1).min() < 0.35  # the fist is on guard
+    again = ("generate", ACTOR, "--overwrite", "--out", "clip.bvh", "--example")
+    assert "clip that is read" in moreact(*again, "clip.bvh", fails=True)
+    Path("empty.bvh").touch()
+    assert "--example: empty.bvh: It is empty" in moreact(*again, "empty.bvh", fails=True)
+
+
+def test_hits_tempo_and_strength_are_read_in_the_files_frames(moreact):
+    options = ControlOptions(hits=["41=Right_Wrist", "61=left_wrist,pelvis,2,0,0,0.8"], tempo=1.2, strength=0.8)
+    controls = options.for_actor(read_motion(ACTOR))
+    assert controls.hits == (Hit(40, "right_wrist"), Hit(60, "left_wrist", "pelvis", 2, (0, 0, 0.8)))
+    assert (controls.tempo, controls.strength) == (1.2, 0.8)
+    for option, words in ((["--hit", "4=fist"], 'no joint "fist"'), (["--looseness", "1"], "give one with --example")):
+        assert words in moreact("generate", ACTOR, "--text", "nods", "--out", "r.bvh", *option, fails=True)
+
+
+def test_a_set_of_prompts_is_written_by_name(moreact):
+    Path("list.txt").write_text("Waves back\n\n../nods!\n")
+    moreact("generate", ACTOR, "--set", "list.txt", "--out", "set")
+    assert sorted(file.name for file in Path("set").iterdir()) == ["idle_loop.bvh", "nods.bvh", "waves_back.bvh"]
+    examples.wave()[:15].save("still.bvh")
+    assert "no punch or kick" in moreact("generate", "still.bvh", "--set", "hits", "--out", "none", fails=True)
+    assert not Path("none").exists()

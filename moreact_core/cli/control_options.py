@@ -11,7 +11,7 @@ import numpy as np
 
 from moreact_core.errors import MoReactError
 from moreact_core.files.reading import read_motion
-from moreact_core.generate.controls import Controls, Hold, Pin, Prompt, Redo, Route, Start
+from moreact_core.generate.controls import Controls, Example, Hit, Hold, Pin, Prompt, Redo, Route, Start
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import JOINT_NAMES, Array
 
@@ -31,6 +31,18 @@ def _numbers(typed: Sequence[str]) -> list[float]:
     if not all(map(math.isfinite, numbers)):
         raise ValueError(typed)
     return numbers
+
+
+def _joint(typed: str) -> str:
+    if typed not in JOINT_NAMES:
+        raise MoReactError(f'There is no joint "{typed}"; choose from {", ".join(JOINT_NAMES)}.')
+    return typed
+
+
+def read_clip(option: str, file: Path) -> Motion:
+    """A file that stands on a floor of its own."""
+    with _reading(option, str(file), "clip.bvh"):
+        return read_motion(file)
 
 
 @dataclass(frozen=True)
@@ -112,9 +124,15 @@ class _Parser:
             x, y, z = _numbers(offset) or (0.0, 0.0, 0.0)
             if hand not in ("left", "right"):
                 raise ValueError(typed)
-            if joint not in JOINT_NAMES:
-                raise MoReactError(f'There is no joint "{joint}"; choose from {", ".join(JOINT_NAMES)}.')
-            return Hold("left" if hand == "left" else "right", joint, start, end, (x, y, z))
+            return Hold("left" if hand == "left" else "right", _joint(joint), start, end, (x, y, z))
+
+    def hit(self, typed: str) -> Hit:
+        with _reading("--hit", typed, "48=right_wrist or 48=right_wrist,head,1.5 or 48=right_wrist,head,1,0,0,0.8"):
+            when, rest = typed.split("=", 1)
+            words = [word.strip().lower() for word in rest.split(",")]
+            force, *offset = _numbers(words[2:]) or [1.0]
+            x, y, z = offset or (0.0, 0.0, 0.0)
+            return Hit(self.frame(when), _joint(words[0]), _joint((*words, "head")[1]), force, (x, y, z))
 
 
 @dataclass(frozen=True)
@@ -129,10 +147,18 @@ class ControlOptions:
     avoid: Sequence[Path] = ()
     size: float = 1.0
     clearance: float = 0.0
+    hits: Sequence[str] = ()
+    loop: bool = False
+    example: Path | None = None
+    looseness: float = 0.0
+    tempo: float = 1.0
+    strength: float = 1.0
 
     def for_actor(self, actor: Motion) -> Controls | None:
         if self == ControlOptions():
             return None
+        if self.looseness and not self.example:
+            raise MoReactError("--looseness loosens an example; give one with --example, or leave it out.")
         parser = _Parser(actor)
         return Controls(
             start=None if self.start is None else parser.start(self.start),
@@ -146,4 +172,9 @@ class ControlOptions:
             size=self.size,
             clearance=self.clearance,
             first_frame=actor.space.skipped_frames,
+            hits=tuple(map(parser.hit, self.hits)),
+            loop=self.loop,
+            example=self.example and Example(read_clip("--example", self.example), self.looseness),
+            tempo=self.tempo,
+            strength=self.strength,
         )

@@ -22,14 +22,14 @@ def generate(
     ],
     out: Annotated[
         list[Path],
-        typer.Option(metavar="FILE", help="A .bvh or .npz, or a .gif or .mp4 of both people. For a list, a folder."),
+        typer.Option(metavar="FILE", help="A .bvh or .npz, or a .gif or .mp4 of both. For a list or a set, a folder."),
     ],
     text: Annotated[str | None, typer.Option(help="What the partner does.")] = None,
     seed: Seed = 0,
     model: ModelFolder = None,
     variations: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Takes, on successive seeds.")] = 1,
     formats: Annotated[
-        list[str] | None, typer.Option("--format", metavar="KIND", help="For a list: bvh (default), npz, gif or mp4.")
+        list[str] | None, typer.Option("--format", metavar="KIND", help="For a folder: bvh (default), npz, gif, mp4.")
     ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")] = False,
     clean_up: Annotated[bool, typer.Option(help="Plant the feet, close contacts and part the bodies.")] = True,
@@ -43,29 +43,50 @@ def generate(
     avoid: Annotated[list[Path] | None, _control("FILE", "Keep clear of this other reactor.")] = None,
     size: Annotated[float, typer.Option(help="The partner's height over the actor's.")] = 1.0,
     clearance: Annotated[float, typer.Option(help="Extra metres between the torsos.")] = 0.0,
+    hit: Annotated[list[str] | None, _control("FRAME=LIMB[,TARGET[,FORCE]]", "The actor lands this blow.")] = None,
+    loop: Annotated[bool, typer.Option("--loop", help="The last frame is the first.")] = False,
+    example: Annotated[Path | None, _control("FILE", "Perform this clip against the actor.")] = None,
+    looseness: Annotated[float, typer.Option(help="From 0, the example's own poses, to 1, the model's.")] = 0.0,
+    tempo: Annotated[float, typer.Option(help="Times the usual speed.")] = 1.0,
+    strength: Annotated[float, typer.Option(help="Times the usual reach.")] = 1.0,
+    preview: Annotated[bool, typer.Option("--preview", help="A quick look: one draw, without physics.")] = False,
+    members: Annotated[
+        str | None,
+        typer.Option("--set", metavar="hits|FILE", help="A set for a game: eight hits, or a take for each line."),
+    ] = None,
+    idle: Annotated[Path | None, _control("FILE", "A set starts from this file's first pose.")] = None,
 ) -> None:
     """Make a partner that reacts to ACTOR.
 
     Frames count from 0, and a range leaves out its end. Places are the two coordinates along the floor, in the actor
-    file's units. --out, --format, --pin, --prompt, --react-at, --hold and --avoid can be repeated.
+    file's units. --out, --format, --pin, --prompt, --react-at, --hold, --hit and --avoid can be repeated.
     """
     from moreact_core.cli.control_options import ControlOptions
-    from moreact_core.cli.jobs import Job, listed_jobs, run
+    from moreact_core.cli.jobs import Job, listed_jobs, run, run_set
     from moreact_core.files import spreadsheet
 
-    outs = tuple(file.expanduser() for file in out)
-    if actor.suffix.lower() in spreadsheet.SUFFIXES:
-        if len(outs) > 1 or outs[0].is_file():
-            raise MoReactError("A list is written into one folder; name it with --out, and the kinds with --format.")
-        jobs = listed_jobs(actor, outs[0], [f".{kind.lower().lstrip('.')}" for kind in formats or ["bvh"]], text, seed)
+    options = ControlOptions(
+        start, path, pin or (), redo, prompt or (), react_at or (), hold or (), avoid or (), size, clearance,
+        hit or (), loop, example, looseness, tempo, strength,
+    )  # fmt: skip
+    outs, listed = tuple(file.expanduser() for file in out), actor.suffix.lower() in spreadsheet.SUFFIXES
+    suffixes = [f".{kind.lower().lstrip('.')}" for kind in formats or ["bvh"]]
+    if (listed or members) and (len(outs) > 1 or outs[0].is_file()):
+        raise MoReactError("A list or set is written into one folder; name it with --out, and the kinds with --format.")
+    if members:
+        if listed or text or variations > 1 or preview:
+            raise MoReactError("A set is of one actor file, and takes no --text, --variations or --preview.")
+        run_set(Job(actor.expanduser(), "", seed, outs), members, idle, suffixes, options, model, clean_up, overwrite)
+        return
+    if idle:
+        raise MoReactError("--idle is the pose that a set starts from; add --set, or use --pin.")
+    if listed:
+        jobs = listed_jobs(actor, outs[0], suffixes, "" if example and text is None else text, seed)
     elif formats:
-        raise MoReactError("--format is for lists; for one actor, end --out in .bvh, .npz, .gif or .mp4.")
+        raise MoReactError("--format is for lists and sets; for one take, end --out in .bvh, .npz, .gif or .mp4.")
     else:
         jobs = [Job(actor.expanduser(), text or "", seed, outs)]
-    options = ControlOptions(
-        start, path, pin or (), redo, prompt or (), react_at or (), hold or (), avoid or (), size, clearance
-    )
-    run([take for job in jobs for take in job.variations(variations)], options, model, clean_up, overwrite)
+    run([take for job in jobs for take in job.variations(variations)], options, model, clean_up, overwrite, preview)
 
 
 def demo(

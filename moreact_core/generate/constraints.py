@@ -9,15 +9,20 @@ from moreact_core.generate.controls import Controls, Hold, Pin, Redo, Start
 from moreact_core.generate.validation import hold_targets
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
-from moreact_core.motion.curves import ease, pulse, runs, smooth
+from moreact_core.motion.blend import blend_in
+from moreact_core.motion.curves import ease, envelope, pulse, runs, smooth
 from moreact_core.motion.feet import contacts, plant
 from moreact_core.motion.ik import reach
 from moreact_core.motion.kinematics import facing
 from moreact_core.motion.motion import Motion
+from moreact_core.motion.skeleton import Array
 
 _SPREAD = 0.45  # seconds over which a correction fades
 _SEAM = 0.25  # seconds over which a redone range takes over from the old take
 _HELD = 0.03  # metres within which a contact counts as held
+_STEP = 0.27  # seconds that a foot takes to shift its place
+_SHUFFLE = 0.05  # metres of such a shift, below which it creeps unseen
+_UNDER_WAY = 0.45  # m/s
 _LEAN = 0.6  # radians that the back may bend to bring a hand within reach
 
 
@@ -33,7 +38,9 @@ def _start(motion: Motion, start: Start) -> Motion:
     return replace(motion, rotations=rotations, root=motion.root + share[:, None] * miss)
 
 
-def _pins(motion: Motion, pins: list[Pin]) -> Motion:
+def meet_pins(motion: Motion, pins: list[Pin]) -> Motion:
+    """Each pose exactly, by a correction that fades on both sides."""
+    pins = sorted(pins, key=lambda pin: pin.frame)
     rotations, root, spread = motion.rotations.copy(), motion.root.copy(), _SPREAD * motion.fps
     frames = [-math.inf, *(pin.frame for pin in pins), math.inf]
     turns = np.zeros((len(motion), sk.JOINTS, 3), np.float32)
@@ -90,34 +97,68 @@ def _spliced(motion: Motion, redo: Redo) -> Motion:
     frames, seam = len(motion), min(_SEAM * motion.fps, (redo.end - redo.start) / 2)
     first = redo.start - 1 + seam if redo.start else 0
     last = redo.end - seam if redo.end < frames else frames
-    inside, old = slice(redo.start, redo.end), redo.take
-    share = pulse(frames, first, last, seam, seam)[inside, None]
+    inside = slice(redo.start, redo.end)
+    mixed = blend_in(redo.take, motion[inside], redo.start, pulse(frames, first, last, seam, seam)[inside])
+    return replace(motion, rotations=mixed.rotations, root=mixed.root)
+
+
+def _kept(motion: Motion, redo: Redo, pins: list[Pin]) -> Motion:
+    """The old take outside the range again. What was changed at the range's edges fades away inside it."""
+    old, edges = redo.take, [frame for frame in (redo.start - 1, redo.end) if 0 <= frame < len(motion)]
+    inside, motion = slice(redo.start, redo.end), meet_pins(motion, [*pins, *(Pin(at, old[[at]]) for at in edges)])
     rotations, root = old.rotations.copy(), old.root.copy()
-    rotations[inside] = rot.slerp(old.rotations[inside], motion.rotations[inside], share)
-    root[inside] += share * (motion.root[inside] - root[inside])
+    rotations[inside], root[inside] = motion.rotations[inside], motion.root[inside]
     return replace(motion, rotations=rotations, root=root)
+
+
+def replant(motion: Motion, down: Array, fixed: Array) -> Motion:
+    """Hold the feet still where `down` (T, 4) says so, and as they are on the `fixed` frames (T,).
+
+    A foot that is down between two fixed frames, in a different place on each, takes a step.
+    """
+    down, frames, feet = down.astype(np.float32), round(_STEP * motion.fps), motion.joints[:, sk.ANKLES, ::2]
+    for start, end in runs(fixed == 0):
+        if not start or end == len(motion) or end - start < frames:
+            continue
+        shifts = rot.length(feet[end] - feet[start - 1])
+        for side in np.argsort(-shifts):
+            if shifts[side] > _SHUFFLE * motion.size and down[start:end, side::2].max(1).all():
+                # It steps when it slides most, and while the other foot stands.
+                slide = rot.length(np.diff(feet[start - 1 : end, side], axis=0)) + down[start:end, 1 - side :: 2].max(1)
+                first = start + int(np.convolve(slide, np.ones(frames), "valid").argmax())
+                down[first : first + frames, side::2] = 0
+    return plant(motion, smooth(down, 0.04 * motion.fps), fixed=fixed)
+
+
+def _strides(motion: Motion) -> Array:
+    """(T,): 1 where the body is under way. There a seam's slip does not show, and holding a foot snaps the knee."""
+    speed = rot.length(np.gradient(motion.root[:, ::2], axis=0)) * motion.fps / motion.size
+    return envelope(ease(speed / _UNDER_WAY - 1), 0.1 * motion.fps).clip(0, 1)
 
 
 def apply_constraints(motion: Motion, actor: Motion, controls: Controls) -> Motion:
     redo, fixed = controls.redo, np.zeros(len(motion))
     start, end = (redo.start, redo.end) if redo else (0, len(motion))
-    pins = sorted((pin for pin in controls.pins if start <= pin.frame < end), key=lambda pin: pin.frame)
-    down = contacts(motion) if controls.start or pins else None
+    pins = [pin for pin in controls.pins if start <= pin.frame < end]
+    down = contacts(motion) if controls.start or pins or redo else None
     if controls.start and not start:
         motion = _start(motion, controls.start)
-    if redo:
+    if redo and down is not None:
         motion = _spliced(motion, redo)
+        fixed[:start] = fixed[end:] = 1
+        down = contacts(motion) | (down & contacts(redo.take))
     if pins:
-        motion = _pins(motion, pins)
+        motion = meet_pins(motion, pins)
         fixed[[pin.frame for pin in pins]] = 1
     if down is not None:
-        motion = plant(motion, smooth(down.astype(np.float32), 0.04 * motion.fps), fixed=fixed)
+        planted = replant(motion, down, fixed)
+        motion = blend_in(planted, motion, 0, _strides(motion)) if redo else planted
     for hold in controls.holds:
         motion = _hold(motion, hold, actor, controls.first_frame)
-    if redo and (down is not None or controls.holds):
-        motion = _spliced(motion, redo)
-    if pins:
-        motion = _pins(motion, pins)
+    if redo:
+        motion = _kept(motion, redo, pins)
+    elif pins:
+        motion = meet_pins(motion, pins)
     ignored = [
         f"The pose pinned on frame {pin.frame + controls.first_frame} is outside the range to redo, "
         "so the take stays as it was there."

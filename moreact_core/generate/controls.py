@@ -9,6 +9,8 @@ from typing import Literal
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array
 
+IDLE = "stands and watches"  # the prompt wherever nothing is asked for
+
 
 @dataclass(frozen=True)
 class Start:
@@ -101,3 +103,4 @@ class Controls:
     example: Example | None = None
     tempo: float = 1.0  # times the usual speed
     strength: float = 1.0  # times the usual reach
+    thickness: Array | None = None  # the reactor's, as in Motion.thickness

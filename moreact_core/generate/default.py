@@ -4,9 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from moreact_core.generate.controls import Controls
+from moreact_core.generate.example import perform_example
+from moreact_core.generate.loops import make_loop
 from moreact_core.generate.model import Progress
 from moreact_core.generate.networks import Networks
-from moreact_core.generate.performance import perform
+from moreact_core.generate.performer import Performer
 from moreact_core.generate.take import Options
 from moreact_core.generate.validation import checked
 from moreact_core.motion.motion import Motion
@@ -28,4 +30,9 @@ class DefaultModel:
         preview: bool = False,
     ) -> Motion:
         controls = checked(controls or Controls(), actor, seed)
-        return perform(self.networks, actor, text, controls, Options(seed, clean_up, progress, preview))
+        perform = Performer(self.networks, Options(seed, clean_up, progress, preview))
+        if controls.example:
+            return perform_example(perform, actor, text, controls, controls.example)
+        if controls.loop:
+            return make_loop(perform, actor, text, controls)
+        return perform(actor, text, controls)

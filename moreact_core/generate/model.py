@@ -9,6 +9,11 @@ from moreact_core.motion.motion import Motion
 Progress = Callable[[float], None]  # told the share that is done, from 0 to 1
 
 
+def stretch(progress: Progress | None, first: float, last: float) -> Progress | None:
+    """For one part of the work, which fills that stretch of the whole."""
+    return progress and (lambda share: progress(first + share * (last - first)))
+
+
 class Model(Protocol):
     examples: tuple[str, ...]  # prompts that it was trained to carry out
 

@@ -4,13 +4,16 @@ import numpy as np
 
 from moreact_core.cli.worker.armature import Armature
 from moreact_core.errors import MoReactError
-from moreact_core.generate.controls import Controls, Hold, Pin, Prompt, Redo, Route, Start
+from moreact_core.generate.controls import Controls, Example, Hit, Hold, Pin, Prompt, Redo, Route, Start
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.kinematics import facing
 from moreact_core.motion.motion import Motion, Space
+from moreact_core.motion.skeleton import Array
 from moreact_core.rigs.rig import lineage
 from moreact_core.wire import Message
+
+_AT_JOINT = 0.01  # metres within which a bone's head is the joint itself
 
 
 def _start(start: Message, space: Space, reactor: Armature | None) -> Start:
@@ -34,20 +37,36 @@ def _route(route: Message, space: Space, first: int, frames: int) -> Route:
     return Route(np.stack([np.interp(reached, along, axis) for axis in points.T], axis=-1), np.arange(frames))
 
 
-def _hold(cue: Message, start: int, end: int, actor: Armature, motion: Motion) -> Hold:
-    """A bone that is none of our joints is held at its own place beside the joint that carries it."""
+def _spot(cue: Message, frames: slice, actor: Armature, motion: Motion) -> tuple[str, Array]:
+    """The joint that carries the cue's bone, and the way from it to the bone's head or the weapon's tip."""
     if cue["bone"] not in actor.bones:
-        raise MoReactError(f"The hold names “{cue['bone']}”, which is no body bone of “{actor.name}”; pick another.")
+        raise MoReactError(
+            f"The {cue['kind'].lower()} names “{cue['bone']}”, which is no body bone of “{actor.name}”; pick another."
+        )
     bone = actor.bones.index(cue["bone"])
     joint_of = {actor.bones.index(name): joint for joint, name in actor.bone_map.items()}
     joint = next((joint_of[b] for b in lineage(actor.rig.parents, bone)[::-1] if b in joint_of), "pelvis")
     index = sk.JOINT_NAMES.index(joint)
-    way = motion.space.to_core(actor.rig.heads[start:end, bone]) - motion.joints[start:end, index]
-    x, y, z = rot.rotate(rot.inverse(motion.world_rotations[start:end, index]), way).mean(0) + cue["offset"]
-    return Hold(cue["hand"].lower(), joint, start, end, (float(x), float(y), float(z)))
+    places = (actor.poses[frames, bone] @ [*cue.get("tip", (0, 0, 0)), 1])[:, :3]
+    way = motion.space.to_core(places) - motion.joints[frames, index]
+    return joint, rot.rotate(rot.inverse(motion.world_rotations[frames, index]), way).mean(0)
 
 
-def controls_for(request: Message, actor: Armature, motion: Motion, reactor: Armature | None, size: float) -> Controls:
+def _hold(cue: Message, start: int, end: int, actor: Armature, motion: Motion) -> Hold:
+    joint, offset = _spot(cue, slice(start, end), actor, motion)
+    x, y, z = (offset + cue["offset"]).tolist()
+    return Hold(cue["hand"].lower(), joint, start, end, (x, y, z))
+
+
+def _hit(cue: Message, frame: int, end: int, actor: Armature, motion: Motion) -> Hit:
+    limb, offset = _spot(cue, slice(frame, end), actor, motion)
+    x, y, z = (offset * (rot.length(offset) > _AT_JOINT)).tolist()
+    return Hit(frame, limb, cue["target"], cue["force"], (x, y, z))
+
+
+def controls_for(
+    request: Message, actor: Armature, motion: Motion, reactor: Armature | None, size: float, example: Motion | None
+) -> Controls:
     order, space = request["order"], motion.space
     first = order["frames"][0]
 
@@ -75,4 +94,9 @@ def controls_for(request: Message, actor: Armature, motion: Motion, reactor: Arm
         size=size,
         clearance=order["clearance"],
         first_frame=first,
+        hits=tuple(_hit(*hit, actor, motion) for hit in cues("HIT")),
+        loop=order.get("loop", False),
+        example=None if example is None else Example(example, order["example"]["looseness"]),
+        tempo=order.get("tempo", 1.0),
+        strength=order.get("strength", 1.0),
     )

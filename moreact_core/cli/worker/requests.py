@@ -1,18 +1,24 @@
 """What the add-on can ask of the worker."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
 
 from moreact_core.cli.worker.armature import Armature
-from moreact_core.cli.worker.directions import controls_for
+from moreact_core.cli.worker.cast import Cast, read_cast
+from moreact_core.cli.worker.export import bake
 from moreact_core.cli.worker.keying import keyed
 from moreact_core.cli.worker.new_rig import new_rig
-from moreact_core.cli.worker.target import Target
 from moreact_core.errors import MoReactError
-from moreact_core.generate.model import Model, Progress
-from moreact_core.rigs.to_rig import rig_size
+from moreact_core.generate.controls import Controls
+from moreact_core.generate.model import Model, Progress, stretch
+from moreact_core.generate.sets import ReactionSet, SetTake
 from moreact_core.wire import Message
 
-_COMPANY = (0.5, 2.0)  # the reactor's height over the actor's, beyond which they are surely in different units
+Made = tuple[SetTake, Message]  # a take, and what the add-on is told besides its keys
+
+_previewed: dict[int, Cast] = {}  # the last preview's, by the number that the add-on gave it
 
 
 def map_bones(request: Message) -> Message:
@@ -23,44 +29,74 @@ def map_bones(request: Message) -> Message:
         return {"bones": {}, "notes": [str(error)]}
 
 
-def react(request: Message, model: Model, progress: Progress) -> Message:
+def _variations(request: Message, cast: Cast, controls: Controls, model: Model, progress: Progress) -> Iterator[Made]:
     order, seeds = request["order"], request["seeds"]
-    armature = Armature(**request["actor"])
-    actor = armature.motion()
-    target, size, notes, made = None, 1.0, [], None
-    if reactor := request["reactor"]:
-        target = Target(**{**reactor, "body": Armature(**reactor["body"])})
-        size = rig_size(target.rig, target.body.bone_map, actor.space) / actor.size
-    in_scale = _COMPANY[0] <= size <= _COMPANY[1]
-    if not in_scale:
-        notes.append(
-            f"The reactor is {size:.3g} times the actor's height, so they cannot meet; "
-            f"scale it by {1 / size:.3g} and generate again."
-        )
-    controls = controls_for(request, armature, actor, target.body if target else None, size if in_scale else 1.0)
+    for done, seed in enumerate(seeds):
+        report = stretch(progress, done / len(seeds), (done + 1) / len(seeds))
+        motion = model.react(cast.actor, order["prompt"], seed, controls, order["clean_up"], report)
+        yield SetTake("", order["prompt"], motion), {"seed": seed}
 
-    takes: list[Message] = []
-    for seed in seeds:
-        motion = model.react(
-            actor,
-            order["prompt"],
-            seed,
-            controls,
-            order["clean_up"],
-            lambda share: progress((len(takes) + share) / len(seeds)),
-        )
-        if not in_scale:
-            motion = motion.scaled(size).moved(shift=motion.root[0] * (1 - size, 0, 1 - size))
+
+def _set(request: Message, cast: Cast, controls: Controls, model: Model, progress: Progress) -> Iterator[Made]:
+    order, (seed,) = request["order"], request["seeds"]
+    asked, first = order["set"], order["frames"][0]
+    making = ReactionSet(model, cast.actor, seed, replace(controls, avoid=()), cast.idle, order["clean_up"], progress)
+    for take in making.hits() if asked["kind"] == "HITS" else making.prompts(asked["prompts"]):
+        if asked.get("only", take.name) == take.name:
+            own = {
+                "prompt": take.text,
+                "frames": [first + take.first, first + take.end - 1],
+                "loop": take.loop,
+                "set": asked | {"only": take.name, "frames": order["frames"]},
+            }
+            yield take, {"seed": seed, "name": take.name, "order": own}
+
+
+def react(request: Message, model: Model, progress: Progress) -> Message:
+    order, cast = request["order"], read_cast(request)
+    controls, target, made, takes = cast.controls(request), cast.target, None, []
+    for take, facts in (_set if order.get("set") else _variations)(request, cast, controls, model, progress):
+        motion = cast.sized(take.motion)
         if target is None:
             target, lengths = new_rig(motion)
             made = {"bones": target.bones, "parents": target.parents, "rest": target.rest, "lengths": lengths}
             made |= {"placement": target.basis[0], "scale": motion.size / motion.space.metres_per_unit}
-        takes.append(keyed(motion, target, actor if in_scale else None, order, controls) | {"seed": seed})
-    return {"takes": takes, "new_rig": made, "notes": notes}
+        meanwhile = target
+        if len(target.outer) > 1:  # its parent moves, and a set's take has frames of its own
+            meanwhile = replace(
+                target, outer=target.outer[np.arange(take.first, take.end).clip(0, len(cast.actor) - 1)]
+            )
+        actor = take.overlay(cast.actor) if cast.in_scale else None
+        takes.append(keyed(motion, meanwhile, actor, order | facts.get("order", {}), controls) | facts)
+    return {"takes": takes, "new_rig": made, "notes": cast.notes}
+
+
+def preview(request: Message, model: Model) -> Message:
+    """The joints in the world, to be drawn."""
+    order, number = request["order"], request["cast"]
+    if number not in _previewed:
+        _previewed.clear()
+        _previewed[number] = read_cast(request)
+    cast = _previewed[number]
+    controls = cast.controls(request)
+    made = model.react(cast.actor, order["prompt"], request["seeds"][0], controls, order["clean_up"], None, True)
+    motion = cast.sized(made)
+    return {
+        "joints": motion.space.from_core(motion.joints).astype(np.float32),
+        "scale": motion.size / motion.space.metres_per_unit,
+        "first": order["frames"][0],
+        "notes": [*cast.notes, *motion.notes],
+    }
 
 
 def answer(request: Message, model: Callable[[], Model], progress: Progress) -> Message:
     """`model` loads it, for the requests that need one."""
-    if request["kind"] == "map":
-        return map_bones(request)
-    return react(request, model(), progress)
+    match request["kind"]:
+        case "map":
+            return map_bones(request)
+        case "export":
+            return bake(request, progress)
+        case "preview":
+            return preview(request, model())
+        case _:
+            return react(request, model(), progress)
