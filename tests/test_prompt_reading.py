@@ -43,6 +43,7 @@ def texts(prompt):
         ("scared, he steps back", "steps back scared"),
         ("checks watch, sighs, and walks off", "checks watch and sighs | walks off"),
         ("covers her face as she cries", "covers her face while crying"),
+        ("won't sit until he sits", "sit"),
         ("she waves as she walks away", "waves while walking away"),
     ],
 )

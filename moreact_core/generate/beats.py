@@ -18,6 +18,7 @@ _BRIEF, _ORDINARY, _CHANGE_OF_LEVEL, _FROM_THE_FLOOR = (0.8, 1.5), (1.1, 2.3), (
 _AFTER_A_BLOW, _AFTER_GIVING_WAY, _AFTER_A_TOUCH = (0.3, 0.7), (1.0, 1.8), (1.0, 2.0)
 _BEFORE_A_BLOW, _BEFORE_A_TOUCH = 0.6, 1.5  # in which the answer begins
 _LEAST_WARNING = 0.15  # between two answers, so that each has its own blow
+_LONGEST_TOUCH = 5.0
 _REACTION_TIME = 0.15
 _SHORTEST_WAIT = 0.3
 _REPEAT = (0.8, 1.2)  # before the first of a counted action, and from one to the next
@@ -172,7 +173,8 @@ class _Timeline:
         if not (moments := self._next(cue)):
             self._missing(cue)
         elif meets:
-            self._answer(slot, moments, _BEFORE_A_TOUCH, _AFTER_A_TOUCH)
+            held = min((moments[0].end - moments[0].start) / fps, _LONGEST_TOUCH)
+            self._answer(slot, moments, _BEFORE_A_TOUCH, (_AFTER_A_TOUCH[0], max(_AFTER_A_TOUCH[1], held)))
         else:
             self._answered = moments[0].start
             frame = (moments[0].end if cue.relation == "after" else moments[0].start) + _REACTION_TIME * fps

@@ -59,7 +59,8 @@ def answers_a_blow(text: str) -> bool:
         return True
     if is_passive(text):
         return any(main_verb(word) in wc.ATTACKS or word in wc.BLOWS for word in text.split()[1:5])
-    # "Throws a punch" names the reactor's own.
+    if text.startswith(("throw", "land", "deliver", "strike")):
+        return False  # the blow that is named is the reactor's own
     return named is not None and not named[1]["relation"] and (bool(named[0].which) or named[1][0].startswith("the "))
 
 
@@ -80,7 +81,7 @@ def posture_after(text: str) -> str:
     return wc.POSTURES[verb] + (seat[0] if seat else "")
 
 
-def _negated(text: str) -> str:
+def negated(text: str) -> str:
     """ "Duck", for "doesn't duck"."""
     match = _NEGATED.fullmatch(text)
     return match["what"] if match else ""
@@ -88,7 +89,7 @@ def _negated(text: str) -> str:
 
 def is_refusal(text: str) -> bool:
     """Whether the words only say what does not happen."""
-    what = _negated(text)
+    what = negated(text)
     verb = as_verb(what.partition(" ")[0])
     passive = what.startswith("get ") and is_passive(what)
     if verb and verb.base not in _NOT_A_REFUSAL and not passive and not what.endswith(" hanging"):
@@ -98,7 +99,7 @@ def is_refusal(text: str) -> bool:
 
 def _instead(text: str) -> str:
     """What happens when the words say what does not. A text encoder hardly sees a "not"."""
-    what = _negated(text)
+    what = negated(text)
     verb, _, rest = what.partition(" ")
     if verb == "stop":
         return f"keeps {rest or 'going'}"
