@@ -10,7 +10,6 @@ from moreact_core.generate.controls import Controls
 from moreact_core.generate.stages import eased_headings
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
-from moreact_core.motion.ik import reach
 from moreact_core.rigs import examples
 
 HAND = sk.WRISTS[sk.RIGHT]
@@ -48,16 +47,6 @@ def test_a_hand_that_lingers_just_short_takes_hold():
 @pytest.mark.parametrize(("gap", "passing"), [(0.29, True), (0.45, False), (0.1, False)])
 def test_a_passing_a_far_and_a_holding_hand_stay_where_they_are(gap, passing):
     assert gap_after_clean_up(gap, passing) == pytest.approx(gap, abs=0.015)
-
-
-@pytest.mark.parametrize("own", [False, True])
-def test_a_hand_inside_a_chest_is_brought_out(own):
-    actor = standing()
-    reactor = actor.moved(np.pi, (0, 0, 0.5))
-    chest = (reactor if own else actor).joints[:, sk.CHEST]
-    reactor = reach(reactor, {HAND: chest + np.array([0, 0, -0.07 if own else 0.07])})
-    assert rot.length(reactor.joints[:, HAND] - chest).max() < 0.11
-    assert rot.length(cleaned_up(reactor, actor).joints[:, HAND] - chest).min() > 0.12
 
 
 @pytest.mark.parametrize(("speed", "kept"), [(0.1, 0), (0.6, 1)])

@@ -142,4 +142,4 @@ def clean(
     sunk = (np.array(list(_CLEAR_OF_FLOOR.values())) - motion.joints[:, list(_CLEAR_OF_FLOOR), 1]).max(1).clip(0)
     shift = shift + envelope(sunk, 1.5)[:, None] * np.array([0, 1, 0])
     motion = replace(motion, root=motion.root + shift * _freedom(posed, 2.0))
-    return placed_hands(plant(motion, down, swinging=_SWINGING), channels, trajectory, seen, people)
+    return placed_hands(plant(motion, down, swinging=_SWINGING), channels, trajectory, seen)

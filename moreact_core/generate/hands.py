@@ -1,4 +1,4 @@
-"""Where the wrists of a sampled reaction go: onto what they mean to touch, and out of bodies and the floor."""
+"""Where the wrists of a sampled reaction go: onto what they mean to touch, and out of the floor."""
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from moreact_core.motion.skeleton import Array
 
 _TOUCH = 0.22  # a wrist that means to be nearer than this to the actor is touching
 _HOVER, _CLASP = 0.38, 0.1  # how near a lingering hand must mean to be, and how much nearer it is brought
-_SKIN = 0.13  # from a wrist that lies on a body to the line from that body's pelvis to its head
 _FOLDED = 0.2  # from a wrist to its own shoulder; nearer, the elbow flips about
 
 
@@ -39,22 +38,10 @@ def _clear_of(wrists: Array, points: Array, gap: Array) -> Array:
     return wrists + smooth(rot.unit(lines) * np.maximum(gap - rot.length(lines), 0)[..., None], 0.8)
 
 
-def _outside(wrists: Array, body: Motion) -> Array:
-    for low, high in ((sk.PELVIS, sk.CHEST), (sk.CHEST, sk.HEAD)):
-        start, bone = body.joints[:, [low]], body.joints[:, [high]] - body.joints[:, [low]]
-        along = ((wrists - start) * bone).sum(-1, keepdims=True) / (bone * bone).sum(-1, keepdims=True).clip(1e-6)
-        wrists = _clear_of(wrists, start + bone * along.clip(0, 1.25), _SKIN * body.size)
-    return wrists
-
-
-def placed_hands(
-    motion: Motion, channels: Array, trajectory: ft.Trajectory, seen: ft.Actor, people: list[Motion]
-) -> Motion:
+def placed_hands(motion: Motion, channels: Array, trajectory: ft.Trajectory, seen: ft.Actor) -> Motion:
     meant, touch = _touches(channels, trajectory, seen)
     wrists, shoulders = motion.joints[:, sk.WRISTS], motion.joints[:, sk.SHOULDERS]
     folded = np.minimum(rot.length(wrists - shoulders), _FOLDED)
     wrists = _clear_of(wrists * (1 - touch) + meant * touch, shoulders, folded)
-    for body in (motion, *people):
-        wrists = _outside(wrists, body)
     wrists[..., 1] += envelope((0.03 - wrists[..., 1]).clip(0), 1.0)
     return with_wrists(motion, wrists)

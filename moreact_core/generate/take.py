@@ -1,6 +1,6 @@
-"""One take: the networks' draw, cleaned up, at the actor's rate and with its constraints met."""
+"""One take: the networks' draw, cleaned up, at the actor's rate, simulated, and with its constraints met."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -10,11 +10,18 @@ from moreact_core.features import channels as ft
 from moreact_core.generate.clean_up import clean, decode, make_room
 from moreact_core.generate.conditioning import Action, Clock, conditioning_for
 from moreact_core.generate.constraints import apply_constraints
-from moreact_core.generate.controls import Controls
+from moreact_core.generate.controls import Controls, Redo
+from moreact_core.generate.impact_plan import Impact, plan_impacts, scenes_of, steer
+from moreact_core.generate.impacts import Response, miss_note
 from moreact_core.generate.model import Progress
 from moreact_core.generate.networks import Networks
 from moreact_core.generate.windows import windows
+from moreact_core.motion.blend import blend_in
 from moreact_core.motion.motion import Motion
+from moreact_core.physics.body import Unstable
+from moreact_core.physics.contact import separate
+
+_UNSTABLE = "The simulation of {} became unstable, so this take is without it; try another seed."
 
 
 @dataclass(frozen=True)
@@ -22,32 +29,78 @@ class Options:
     seed: int = 0
     clean_up: bool = True
     progress: Progress | None = None
-    preview: bool = False  # a quick look: one draw, unchecked
+    preview: bool = False  # a quick look: one draw, unchecked and not simulated
+
+
+@dataclass(frozen=True)
+class _Job:
+    networks: Networks
+    actor: Motion
+    actions: Sequence[Action]
+    options: Options
+    size: float  # the reactor's
+
+    def draw(
+        self, controls: Controls, impacts: Sequence[Impact] = (), tick: Callable[[], None] = lambda: None
+    ) -> Motion:
+        """At the actor's rate, and of size 1."""
+        actor, size, options = self.actor, self.size, self.options
+        clock, clearance = Clock.of(actor, controls), controls.clearance / size
+        partner, *others = people = [clock.convert(person, size) for person in (actor, *controls.avoid)]
+        known = conditioning_for(actor, controls, self.networks.encode(self.actions), clock, size)
+        steer(known, impacts, clock)
+
+        def adjust(trajectory: ft.Trajectory) -> ft.Trajectory:
+            return make_room(trajectory, partner, others, clearance, known) if options.clean_up else trajectory
+
+        draw = self.networks.draw(self.actions, partner, known, options.seed, adjust, tick, options.preview)
+        if options.clean_up:
+            motion = clean(draw.channels, draw.trajectory, people, ft.Actor.of(partner.joints), clearance, known)
+        else:
+            motion = decode(draw.channels, draw.trajectory)
+        motion = motion.at(clock.ours(np.arange(len(actor))))
+        return replace(motion, fps=actor.fps, space=actor.space, notes=draw.notes, thickness=controls.thickness)
+
+    def redrawn(self, motion: Motion, controls: Controls, start: int, end: int) -> Motion:
+        redo = Redo(motion.scaled(self.size), start, end)
+        drawn = self.draw(replace(controls, redo=redo))
+        joined = apply_constraints(drawn, self.actor, Controls(redo=replace(redo, take=motion)))
+        return replace(joined, notes=motion.notes)
 
 
 def make_take(
     networks: Networks, actor: Motion, actions: Sequence[Action], controls: Controls, options: Options
 ) -> Motion:
     """`actions` are the main one and then one for each of `controls.prompts`."""
-    size, clock = actor.size * controls.size, Clock.of(actor, controls)
-    partner, *others = people = [clock.convert(person, size) for person in (actor, *controls.avoid)]
-    known = conditioning_for(actor, controls, networks.encode(actions), clock, size)
-    ticks, total = count(1), sum(len(windows(clock.frames, stage)) for stage in ft.CHANNELS) + 1
-    clearance = controls.clearance / size
+    size, redo = actor.size * controls.size, controls.redo
+    ticks, total = count(1), sum(len(windows(Clock.of(actor, controls).frames, stage)) for stage in ft.CHANNELS) + 1
 
     def tick() -> None:
         if options.progress:
             options.progress(next(ticks) / total)
 
-    def adjust(trajectory: ft.Trajectory) -> ft.Trajectory:
-        return make_room(trajectory, partner, others, clearance, known) if options.clean_up else trajectory
-
-    draw = networks.draw(actions, partner, known, options.seed, adjust, tick, options.preview)
-    if options.clean_up:
-        motion = clean(draw.channels, draw.trajectory, people, ft.Actor.of(partner.joints), clearance, known)
-    else:
-        motion = decode(draw.channels, draw.trajectory)
-    motion = motion.scaled(size).at(clock.ours(np.arange(len(actor))))
-    motion = apply_constraints(replace(motion, fps=actor.fps, space=actor.space, notes=draw.notes), actor, controls)
+    job, people = _Job(networks, actor, actions, options, size), [p.scaled(1 / size) for p in (actor, *controls.avoid)]
+    scenes = scenes_of(actions, controls, len(actor))
+    impacts = plan_impacts(people[0], scenes, controls, size)
+    motion, notes = job.draw(controls, impacts, tick), []
+    if options.clean_up and not options.preview:
+        try:
+            response = Response(motion, controls, np.random.default_rng([options.seed, 2]))
+            response.run(scenes, impacts)
+            motion, impacts = response.motion, response.landed
+            for start, end in response.gaps:
+                motion = job.redrawn(motion, controls, start, end)
+        except Unstable:
+            notes.append(_UNSTABLE.format("the blows and falls"))
+        try:
+            made = slice(redo.start, redo.end) if redo else slice(0, None)
+            motion = blend_in(motion, separate(motion[made], [person[made] for person in people]), made.start)
+        except Unstable:
+            notes.append(_UNSTABLE.format("contact between the bodies"))
+        notes += [note for impact in impacts if (note := miss_note(motion, impact, size, controls.first_frame))]
+    kept = [frame for frame in redo.take.impacts if not redo.start <= frame < redo.end] if redo else []
+    frames = sorted(kept + [impact.blow.frame for impact in impacts])
+    motion = replace(motion.scaled(size), notes=(*motion.notes, *notes), impacts=tuple(frames))
+    motion = apply_constraints(motion, actor, controls)
     tick()
     return motion

@@ -87,7 +87,7 @@ def flesh(offsets: Array, thickness: Array | None = None) -> Capsules:
             rows.append((sk.PARENTS[end[side]], 0 * up, offsets[end[side]], radius[end[side]]))
         along, foot = rot.unit(offsets[sk.WRISTS[side]]) * size, radius[sk.TOES[side]]
         sole = foot * np.array([0, 1, 0]) - sk.ANKLE_HEIGHT * up
-        rows.append((sk.WRISTS[side], 0.03 * along, 0.11 * along, _HAND * size))
+        rows.append((sk.WRISTS[side], 0.02 * along, 0.08 * along, _HAND * size))
         rows.append((sk.ANKLES[side], sole - (0, 0, 0.025 * size), sole + offsets[sk.TOES[side]] * (1, 0, 1.1), foot))
     joints, starts, ends, radii = zip(*rows, strict=True)
     return Capsules(list(joints), np.stack([starts, ends], axis=1).astype(float), np.array(radii, dtype=float))

@@ -34,20 +34,21 @@ class Unstable(Exception):
     """The simulation blew up."""
 
 
-def _numbers(values: Array) -> str:
+def numbers(values: Array) -> str:
+    """As MJCF writes them."""
     return " ".join(f"{value:.5f}" for value in np.ravel(values))
 
 
 def _joints_xml(joint: int) -> str:
     segment = SEGMENTS[joint]
     if joint == sk.PELVIS:
-        slides = "".join(f'<joint type="slide" axis="{_numbers(axis)}" armature="0"/>' for axis in np.eye(3))
+        slides = "".join(f'<joint type="slide" axis="{numbers(axis)}" armature="0"/>' for axis in np.eye(3))
         return slides + '<joint name="0" type="ball"/>'
     if not segment.axes:
         return f'<joint name="{joint}" type="ball" range="0 {anatomy.SHOULDER_RANGE}"/>'
     ranges = np.sort(np.array([segment.low, segment.high]) * anatomy.side_of(joint), axis=0).T
     return "".join(
-        f'<joint name="{joint}{"xyz"[axis]}" axis="{_numbers(np.eye(3)[axis])}" range="{_numbers(ranges[axis])}"/>'
+        f'<joint name="{joint}{"xyz"[axis]}" axis="{numbers(np.eye(3)[axis])}" range="{numbers(ranges[axis])}"/>'
         for axis in map("xyz".index, segment.axes)
     )
 
@@ -57,8 +58,8 @@ def _segment_xml(joint: int, offsets: Array, flesh: Capsules) -> str:
     centre = rot.to_quaternion(_CENTRES[_BALLS.index(joint) if joint in _BALLS else 0])
     children = "".join(_segment_xml(child, offsets, flesh) for child in MOVING if sk.PARENTS[child] == joint)
     return (
-        f'<body name="{joint}" pos="{_numbers(offsets[joint])}" quat="{_numbers(centre)}">{_joints_xml(joint)}'
-        f'<geom fromto="{_numbers(flesh.ends[index])}" size="{flesh.radii[index]:.5f}" mass="{SEGMENTS[joint].mass}"/>'
+        f'<body name="{joint}" pos="{numbers(offsets[joint])}" quat="{numbers(centre)}">{_joints_xml(joint)}'
+        f'<geom fromto="{numbers(flesh.ends[index])}" size="{flesh.radii[index]:.5f}" mass="{SEGMENTS[joint].mass}"/>'
         f"{children}</body>"
     )
 
@@ -87,6 +88,11 @@ def _hinge_angles(rotations: Array) -> Array:
     second = np.arcsin(np.clip(parity * rotations[:, at, i, k], -1, 1))
     third = np.arctan2(-parity * rotations[:, at, i, j], rotations[:, at, i, i])
     return np.stack([first, second, third], axis=-1)
+
+
+def _hinge_rotations(angles: Array) -> Array:
+    turns = rot.from_rotvec((angles[..., None] * np.eye(3)[_ORDERS]).astype(np.float32))
+    return turns[:, :, 0] @ turns[:, :, 1] @ turns[:, :, 2]
 
 
 class Body:
@@ -155,10 +161,16 @@ class Body:
         """All that the body has done since it was placed, at RATE. Its toes are straight."""
         path = np.array(self._path)
         rotations = np.tile(np.eye(3, dtype=np.float32), (len(path), sk.JOINTS, 1, 1))
-        turns = rot.from_rotvec((path[:, self._hinge_at, None] * np.eye(3)[_ORDERS]).astype(np.float32))
-        rotations[:, _HINGED] = turns[:, :, 0] @ turns[:, :, 1] @ turns[:, :, 2]
+        rotations[:, _HINGED] = _hinge_rotations(path[:, self._hinge_at])
         rotations[:, _BALLS] = _CENTRES @ rot.from_quaternion(path[:, self._ball_at])
         return replace(self.motion, rotations=rotations, root=path[:, :3], fps=RATE)
+
+    def displaced(self, motion: Motion, moves: Array) -> Motion:
+        """`motion`, with its degrees of freedom moved by (T, n)."""
+        rotations = motion.rotations.copy()
+        rotations[:, _HINGED] = _hinge_rotations(_hinge_angles(rotations) + moves[:, self._hinge_dofs])
+        rotations[:, _BALLS] = rotations[:, _BALLS] @ rot.from_rotvec(moves[:, self._ball_dofs])
+        return replace(motion, rotations=rotations, root=motion.root + moves[:, :3])
 
 
 def excerpt(motion: Motion, first: int, ticks: int) -> Motion:

@@ -17,7 +17,7 @@ from moreact_core.physics.impact import Impulse, forces
 
 _FLOOR = '<geom type="plane" size="0 0 1" zaxis="0 1 0" condim="3" friction="0.8"/>'
 _GRAVITY = (0.0, -9.81, 0.0)
-_LONGEST = 3.4  # seconds
+LONGEST = 3.4  # seconds
 _BRACING = (0.08, 0.4)  # seconds between which the body goes from its pose to the braced one
 _LANDED = 0.5  # metres: the height of the chest below which the body starts to let go
 _SPRAWLING, _SLACKENING, _SETTLED = 0.6, 1.1, 1.7  # seconds from then
@@ -46,7 +46,7 @@ def fall(
     poses, velocities = body.track(before.moved(shift=-place).moved(-yaw))
     body.model.opt.gravity = _GRAVITY
     body.place(poses[-1], velocities[1])
-    applied = forces(body, [impulse.turned(-yaw) for impulse in impulses], frame, round(_LONGEST * RATE))
+    applied = forces(body, [impulse.turned(-yaw) for impulse in impulses], frame, round(LONGEST * RATE))
     _go_down(body, applied, rng, limp)
 
     fallen = body.performed()

@@ -77,9 +77,9 @@ def _recoil(motion: Motion, impulses: Sequence[Impulse], first: int, last: int) 
     return blend_in(motion, on_feet_of(struck, steps), first, ease((seconds - time) / _FADE) * (time > 0))
 
 
-def on_feet_of(motion: Motion, steps: Motion) -> Motion:
-    """With the feet placed and turned as in `steps`."""
-    motion = stand_on(motion, steps.joints[:, sk.ANKLES])
+def on_feet_of(motion: Motion, steps: Motion, shift: Array = 0.0) -> Motion:
+    """With the feet turned as in `steps`, and placed so too but for a (T, 2, 3) `shift`."""
+    motion = stand_on(motion, steps.joints[:, sk.ANKLES] + shift)
     rotations = motion.rotations.copy()
     rotations[:, sk.ANKLES] = rot.inverse(motion.world_rotations[:, sk.KNEES]) @ steps.world_rotations[:, sk.ANKLES]
     rotations[:, sk.TOES] = steps.rotations[:, sk.TOES]

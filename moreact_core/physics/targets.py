@@ -21,6 +21,8 @@ _FACE = (0.0, 0.04, 0.08)  # metres from the head's centre of mass, so that a bl
 # N·s of a usual blow: on the part itself, and on the chest, as the neck or the belly passes it on.
 _ON_HEAD, _ON_CHEST, _ON_BELLY, _ON_LIMB = (17.0, 14.0), (0.0, 50.0), (60.0, -8.0), (25.0, 12.0)
 _TOPPLING = 55.0  # N·s more on the waist, of a blow that knocks down
+HIT_TRAVEL, SHOVE_TRAVEL = 0.36, 0.9  # metres that a usual blow and a usual shove drive someone
+BRAKING = 1.7  # m/s² with which steps take up a push
 _BOW = 2.2  # radians that the back bends for each metre of stooping
 
 

@@ -17,7 +17,7 @@ from moreact_core.motion.motion import Motion
 from moreact_core.physics.blows import Blow, blow_at
 from moreact_core.physics.fall import fall, lies_well
 from moreact_core.physics.impact import Impulse, recoil
-from moreact_core.physics.targets import BELLY, LEGS, impulses, part_at, place_for, stoop
+from moreact_core.physics.targets import BELLY, HIT_TRAVEL, LEGS, SHOVE_TRAVEL, impulses, part_at, place_for, stoop
 
 _PARTS = {sk.HEAD: "head", sk.CHEST: "chest", BELLY: "body"} | dict.fromkeys(LEGS, "leg")
 _FORCES = {"light": 0.6, "": 1.0, "hard": 1.45}
@@ -25,7 +25,6 @@ _TURNED = 0.3  # the odds that a blow comes from behind or the side, or meets a 
 _BEHIND, _BESIDE = np.radians(130), np.radians(50)  # from facing the blow
 _DEEPEST_STOOP = 0.13  # metres
 _NEAR_MISS = 0.3  # metres over the floor within which a blow counts as landing
-_HIT_TRAVEL, _SHOVE_TRAVEL = 0.36, 0.9  # metres that a usual blow and a usual shove drive someone
 _FOLLOW_THROUGH = 25.0  # N·s more on the chest for each metre of a stagger, so that the feet chase the body
 
 
@@ -132,7 +131,7 @@ def _driven(d: SceneBuilder, meeting: _Meeting, distance: float, hurt: bool) -> 
 
 def hit(d: SceneBuilder) -> Scene:
     meeting = _meet(d, attack(d, d.frames(1.8, 3.2), shove=0, none=1.5), several=True)
-    return meeting.scene(d, _driven(d, meeting, _HIT_TRAVEL, hurt=True), "hit")
+    return meeting.scene(d, _driven(d, meeting, HIT_TRAVEL, hurt=True), "hit")
 
 
 def _walking(d: SceneBuilder, frames: int) -> tuple[Motion, Motion, int]:
@@ -187,7 +186,7 @@ def stagger(d: SceneBuilder) -> Scene:
     blow = attack(d, d.frames(2.2, 3.4), shove=1e6 * shoved)
     meeting = _meet(d, blow, target=sk.CHEST if shoved else None)
     first = meeting.landings[0][0]
-    reactor = _driven(d, meeting, _SHOVE_TRAVEL, hurt=False)
+    reactor = _driven(d, meeting, SHOVE_TRAVEL, hurt=False)
     return meeting.scene(d, reactor, "stagger", _way(meeting.base, first.frame, complex(flat(first.heading))))
 
 
@@ -234,10 +233,10 @@ def knocked_down(d: SceneBuilder) -> Scene:
         pushes = impulses(blow, target, meeting.base, meeting.force, topples=True)
         reactor = fallen(d, meeting.base, blow.frame, pushes, limp=target == sk.HEAD and d.chance(0.2))
     elif way == "reeling":
-        frame, reeling = blow.frame + d.frames(0.25, 0.4), _driven(d, meeting, _SHOVE_TRAVEL, hurt=False)
+        frame, reeling = blow.frame + d.frames(0.25, 0.4), _driven(d, meeting, SHOVE_TRAVEL, hurt=False)
         reactor = fallen(d, reeling, frame, [Impulse(frame, sk.CHEST, blow.heading * 30, seconds=0.2)])
     else:
-        reactor = _buckling(d, _driven(d, meeting, _SHOVE_TRAVEL, hurt=True), blow.frame + d.frames(0.9, 1.1), 1.2)
+        reactor = _buckling(d, _driven(d, meeting, SHOVE_TRAVEL, hurt=True), blow.frame + d.frames(0.9, 1.1), 1.2)
         return meeting.attack.scene(reactor, "fall+crumple", [blow.frame + 1])
     return meeting.scene(d, reactor, "fall", _landing(reactor))
 

@@ -15,10 +15,9 @@ from moreact_core.motion import skeleton as sk
 from moreact_core.motion.blend import blend_in
 from moreact_core.motion.curves import ease, pulse
 from moreact_core.motion.motion import Motion
-from moreact_core.physics.targets import BELLY, HEAD, LEGS
+from moreact_core.physics.targets import BELLY, BRAKING, HEAD, LEGS
 
 _ONE_STEP = 0.6  # metres; captures have no single step that is as sudden as a blow makes it
-_BRAKING = 1.7  # m/s² with which steps take up a push
 _STILL = 0.25  # m/s
 
 
@@ -37,8 +36,8 @@ def caught(d: SceneBuilder, base: Motion, actor: Motion, frame: int, travel: com
         layer.stumble(travel, frame, d.between(4.5, 5.5), int((ankles / travel).real.argmax()), stride=_ONE_STEP)
         stepped = layer.done()
     else:
-        velocity = pace + direction(travel) * (2 * _BRAKING * abs(travel)) ** 0.5
-        stop = max(abs(velocity) / _BRAKING, 0.5)
+        velocity = pace + direction(travel) * (2 * BRAKING * abs(travel)) ** 0.5
+        stop = max(abs(velocity) / BRAKING, 0.5)
         time = np.minimum(np.arange(1, round((stop + 0.5) * FPS)) / FPS, stop)
         path = places + velocity * (time - time**2 / (2 * stop))
         steps = _catcher(d.reactors).follow(path, headings * turn(d.spread(0.25) * time), d.rng)

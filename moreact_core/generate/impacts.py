@@ -1,0 +1,213 @@
+"""Making a drawn reaction meet its blows: put where each lands, knocked about by it, and let fall.
+
+Lengths are metres for a reactor of size 1, and frames are the actor's.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from moreact_core.generate.controls import Controls
+from moreact_core.generate.impact_plan import Impact, Scene
+from moreact_core.generate.validation import route_places
+from moreact_core.motion import rotations as rot
+from moreact_core.motion import skeleton as sk
+from moreact_core.motion.blend import blend_in
+from moreact_core.motion.curves import ease, pulse, smooth
+from moreact_core.motion.feet import contacts, plant
+from moreact_core.motion.kinematics import forward_direction, yaw_of
+from moreact_core.motion.motion import Motion
+from moreact_core.motion.skeleton import Array
+from moreact_core.motion.track import SMOOTHING
+from moreact_core.physics.blows import LEVEL
+from moreact_core.physics.fall import LONGEST, fall, lies_well
+from moreact_core.physics.impact import Impulse, recoil
+from moreact_core.physics.targets import HEAD, LEGS, impulses, place_for, stoop
+
+_UPPER_BODY = list(range(sk.NECK, sk.JOINTS)) + sk.SPINE
+_LEAN, _STEP = 0.18, 0.5  # the most that a reactor moves to meet a blow: from a place that the user set, and otherwise
+_DEEPEST_STOOP, _CHIN = 0.5, 0.06  # and how far below a joint a blow may land without one
+_MISS = 0.25  # from the blow to its target, beyond which the user is told
+# Seconds.
+_MEETING, _PARTING = 0.9, 0.8  # in which the reactor moves to meet a blow, and goes back to its own path
+_OPENING, _SEAM, _FOOTFALL = 3.0, 0.3, 0.04
+_UNAWARE = (0.2, 0.1, 0.5)  # the upper body waits from so long before a blow until so long after, and then catches up
+_DROP = 0.8  # from losing one's footing until the head is down
+_KNOCKED_DOWN = 2.5  # after a blow, within which a fall is its doing
+_AT_ONCE, _REELING = 0.5, 0.9  # a fall that would start sooner starts with the blow; a forward one waits this long
+_LYING_AT_LEAST, _STIRRING, _RISING = 1.7, 1.0, 5.0  # from the fall; before the head lifts; for all of getting up
+
+_DOWN = 0.55  # the height of the head of someone who lies
+_KEELING = 32.0  # N·s that tip over a body which no blow does
+_TRIES = 3
+_ASTRAY = 0.7  # the cosine between a push and where the body comes to lie, below which it is tried again
+
+
+def _turned(motion: Motion, facing: float, weight: Array) -> Motion:
+    headings = forward_direction(motion.joints) @ rot.from_yaw(np.array(facing))[::2, ::2]
+    rotations, error = motion.rotations.copy(), smooth(np.unwrap(yaw_of(headings)), SMOOTHING * motion.fps)
+    error -= math.tau * round(float(error[weight.argmax()]) / math.tau)
+    rotations[:, sk.PELVIS] = rot.from_yaw(-error * weight) @ rotations[:, sk.PELVIS]
+    return replace(motion, rotations=rotations)
+
+
+def meet(motion: Motion, impact: Impact, earliest: int) -> Motion:
+    """With the target on the blow, as far as a stoop and a small step go. Frames before `earliest` stay as they are."""
+    frame, fps, target = impact.blow.frame, motion.fps, impact.target
+    opens = not earliest and frame < _OPENING * fps  # then the take begins in the right stance
+    first = 0 if opens else max(frame - round(_MEETING * fps), earliest)
+    part = drawn = motion[first : frame + round(2 * _PARTING * fps)]
+    at = frame - first
+    easing = pulse(len(part), at, at, max(at, 1), _PARTING * fps)
+    stance = pulse(len(part), 0, at, 1, _PARTING * fps) if opens else easing
+    if impact.facing is not None:
+        part = _turned(part, impact.facing, stance)
+    goal = place_for(impact.blow, target)
+    if target not in (sk.PELVIS, *LEGS):
+        above = part.joints[at, target, 1] - goal[1] - _CHIN
+        part = stoop(part, np.clip(above, 0, _DEEPEST_STOOP if target in HEAD else _LEAN) * stance)
+    miss = (goal - part.joints[at, target]) * LEVEL
+    miss *= min(1, (_LEAN if impact.bound else _STEP) / rot.length(miss))
+    part = replace(part, root=part.root + miss * (easing if impact.bound else stance)[:, None])
+    if len(part) > 1:
+        part = plant(part, smooth(contacts(drawn).astype(np.float32), _FOOTFALL * fps), fixed=1.0 * (stance == 0))
+    rise = 0 if opens else min(_SEAM * fps, at)
+    return blend_in(motion, part, first, pulse(len(part), rise, at + _PARTING * fps, max(rise, 1), _PARTING * fps))
+
+
+def miss_note(motion: Motion, impact: Impact, size: float, first_frame: int) -> str | None:
+    frame = impact.blow.frame
+    miss = place_for(impact.blow, impact.target) - motion[frame : frame + 1].joints[0, impact.target]
+    if rot.length(miss) < _MISS:
+        return None
+    cure = "move the partner's start, path or pin nearer to it"
+    if abs(miss[1]) > rot.length(miss[::2]):
+        cure = f"aim it {'lower' if miss[1] > 0 else 'higher'}, or name another part"
+    name, metres = sk.JOINT_NAMES[impact.target], rot.length(miss) * size
+    return f"The blow on frame {frame + first_frame} misses the partner's {name} by {metres:.2f} m; {cure}."
+
+
+def _unaware(motion: Motion, frame: int) -> Motion:
+    """With the upper body taken by surprise, so that the simulation and not the network says how it first gives way."""
+    before, after, catching_up = (seconds * motion.fps for seconds in _UNAWARE)
+    first = max(frame - round(2 * before), 0)
+    part = motion[first : frame + round(after + catching_up) + 1]
+    time, at = np.arange(len(part)), frame - first
+    slowed = np.minimum(time, at) - np.minimum(time, at) ** 2 / max(2 * at, 1)
+    rotations = part.rotations.copy()
+    rotations[:, _UPPER_BODY] = part.at(slowed).rotations[:, _UPPER_BODY]
+    return blend_in(motion, replace(part, rotations=rotations), first, 1 - ease((time - at - after) / catching_up))
+
+
+def _first(mask: Array, start: int = 0) -> int | None:
+    return start + int(mask[start:].argmax()) if mask[start:].any() else None
+
+
+def _directed_frames(controls: Controls, frames: int) -> Array:
+    """(T,) where the user says what the reactor does, so that no fall may be simulated over it."""
+    directed = np.zeros(frames, bool)
+    directed[[pin.frame for pin in controls.pins]] = True
+    for hold in controls.holds:
+        directed[max(hold.start, 0) : hold.end] = True
+    if controls.route:
+        first, last = route_places(controls.route, frames)[1]
+        directed[first : last + 1] = True
+    if controls.redo:
+        directed[controls.redo.end :] = True
+    return directed
+
+
+@dataclass
+class Response:
+    """A take as the simulation works through it."""
+
+    motion: Motion
+    controls: Controls
+    rng: np.random.Generator
+
+    def __post_init__(self) -> None:
+        self.landed: list[Impact] = []
+        self.gaps: list[tuple[int, int]] = []  # where the networks must draw again, from a body that lies elsewhere
+        self._drawn, self._fps = self.motion, self.motion.fps
+        self._down = self.motion.joints[:, sk.HEAD, 1] < _DOWN
+        self._directed = _directed_frames(self.controls, len(self.motion))
+        self._up_from = 0
+
+    def run(self, scenes: Sequence[Scene], impacts: Sequence[Impact]) -> None:
+        for scene in scenes:
+            own = [impact for impact in impacts if impact.scene is scene]
+            for impact in own:
+                following = next((i.blow.frame for i in impacts if i.blow.frame > impact.blow.frame), None)
+                if impact.blow.frame >= self._up_from and not self._down[impact.blow.frame]:
+                    self._take(impact, impact is own[-1] and scene.words.falls, following)
+            if scene.words.falls and not own and scene.start >= self._up_from:
+                self._keel_over(scene, next((i.blow.frame for i in impacts if i.blow.frame >= scene.end), None))
+
+    def _take(self, impact: Impact, said_to_fall: bool, following: int | None) -> None:
+        blow, frame, fps = impact.blow, impact.blow.frame, self._fps
+        earliest = max(
+            impact.scene.start if self.controls.redo else 0, self.landed[-1].blow.frame if self.landed else 0
+        )
+        self.motion = meet(_unaware(self.motion, frame), impact, earliest)
+        self.landed.append(impact)
+        down = _first(self._down[: min(frame + round(_KNOCKED_DOWN * fps), following or len(self._down))], frame)
+        falls, onset = said_to_fall or down is not None, down - round(_DROP * fps) if down else frame
+        ahead = np.insert(rot.unit(forward_direction(self.motion[frame : frame + 1].joints[0])), 1, 0)
+        crumples = falls and impact.scene.words.forward and ahead @ blow.heading < 0
+        if falls and not crumples and onset - frame < _AT_ONCE * fps:
+            pushes = impulses(blow, impact.target, self.motion, impact.force, topples=True)
+            if self._fall(frame, pushes, blow.heading, impact.scene, following):
+                return
+        self.motion = recoil(self.motion, impulses(blow, impact.target, self.motion, impact.force))
+        if crumples:
+            self._tip(max(onset, frame + round(_REELING * fps)), ahead, impact.scene, following)
+        elif falls and onset - frame >= _AT_ONCE * fps:
+            self._tip(onset, blow.heading, impact.scene, following)
+
+    def _keel_over(self, scene: Scene, following: int | None) -> None:
+        """A fall that no blow causes goes the way that the networks drew it."""
+        down = _first(self._down[: scene.end], scene.start)
+        if down is not None and down > scene.start + _DROP * self._fps:
+            onset, last = down - round(_DROP * self._fps), min(down + round(self._fps / 2), len(self._down) - 1)
+            way = rot.unit((self._drawn.joints[last, sk.HEAD] - self._drawn.root[last]) * LEVEL)
+            self._tip(onset, way, scene, following)
+
+    def _tip(self, frame: int, way: Array, scene: Scene, following: int | None) -> None:
+        self._fall(frame, [Impulse(frame, sk.CHEST, way * _KEELING, seconds=0.25)], way, scene, following)
+
+    def _fall(self, frame: int, pushes: list[Impulse], way: Array, scene: Scene, following: int | None) -> bool:
+        """Whether a fall was made. The networks' own stays where the user directs it, or where none ends well."""
+        frames, fps = len(self.motion), self._fps
+        down = _first(self._down[: frame + round(_KNOCKED_DOWN * fps)], frame)
+        up, directed = _first(~self._down, down) if down else scene.end, _first(self._directed, frame + 1)
+        if scene.end >= frames and directed is None and not scene.words.rises:
+            up = None
+        resume = (
+            max(up - round(_STIRRING * fps), frame + round(_LYING_AT_LEAST * fps)) if up and up < frames else frames
+        )
+        if frame >= frames - 1 or (directed is not None and directed < resume + _RISING * fps / 2):
+            return False
+        lead = min(frame, 1)
+        start = self.motion[np.minimum(np.arange(frame - lead, frame + round(LONGEST * fps)), frame)]
+        pushes = [replace(push, frame=lead) for push in pushes]
+        for _ in range(_TRIES):
+            fallen = fall(start, lead, pushes, self.rng)[lead:]
+            if lies_well(fallen) and rot.unit((fallen.joints[-1, sk.CHEST] - fallen.root[0]) * LEVEL) @ way > _ASTRAY:
+                break
+        else:
+            return False
+        # It lies a little way into the gap, where the new drawing takes over from it.
+        count = min(resume + round(fps / 2), frames) - frame
+        self.motion = blend_in(self.motion, fallen[np.minimum(np.arange(count), len(fallen) - 1)], frame)
+        self._up_from = resume
+        if resume < frames:
+            end = self.controls.redo.end if self.controls.redo else frames
+            if resume + (_RISING + 2) * fps < end:
+                end = resume + round(_RISING * fps)
+            self._up_from = max(
+                min(end, following - round(_MEETING * fps)) if following else end, resume + round(2 * fps)
+            )
+            self.gaps.append((resume, min(self._up_from, frames)))
+        return True
