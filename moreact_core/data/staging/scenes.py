@@ -16,6 +16,7 @@ from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import ease
 from moreact_core.motion.motion import Motion
+from moreact_core.physics.body import Unstable
 
 _FOLLOWERS = {"fall": ["get_up"] * 4 + ["lie"], "lie": ["get_up"], "sit": ["stand_up"]}
 _DOWN = ("fall", "lie")
@@ -55,7 +56,7 @@ def draw(d: SceneBuilder, kind: str, tries: int = 25, lying: Motion | None = Non
         try:
             scene = KINDS[kind][0](d) if lying is None else FROM_THE_FLOOR[kind](d, lying)
             _check(scene)
-        except Unusable:
+        except (Unusable, Unstable):
             continue
         return scene
     raise Unusable
