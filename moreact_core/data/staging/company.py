@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from moreact_core.data.staging.floor import Unusable, direction, flat, stance, turn
+from moreact_core.data.staging.floor import Unusable, direction, flat, stance, track, turn
 from moreact_core.data.staging.pose_layer import PoseLayer, jolt, sign
 from moreact_core.data.staging.scene_builder import Scene, SceneBuilder
 from moreact_core.data.staging.splice import chain
 from moreact_core.features.channels import FPS
 from moreact_core.motion import skeleton as sk
-from moreact_core.motion.curves import pulse
+from moreact_core.motion.curves import pulse, smooth
 from moreact_core.motion.motion import Motion
+
+_SPEAKING = 1.25  # metres between two people who talk
 
 
 def watch(d: SceneBuilder) -> Scene:
@@ -17,10 +19,20 @@ def watch(d: SceneBuilder) -> Scene:
     return Scene(actor, d.watching(actor, 1.3, 3).done(), "watch", cued=False)
 
 
+def _in_earshot(d: SceneBuilder, actor: Motion) -> PoseLayer:
+    """At speaking distance, and back to it from wherever else, or a long talk drifts off a little in each window."""
+    start, places = d.viewpoint(actor, 1.05, 1.45), smooth(track(actor)[0], 8.0)
+    goals = places + direction(start[0] - places) * _SPEAKING
+    reactor = d.keeping_to(actor, goals, direction(places - goals), start=start, speed=1.0, slack=0.35)
+    if abs(abs(flat(reactor.root[-1]) - places[-1]) - _SPEAKING) > 0.5:
+        raise Unusable
+    return d.attentive(reactor, actor)
+
+
 def _express(d: SceneBuilder, kind: str, partner: str) -> tuple[Motion, PoseLayer, bool]:
     frames, cued = d.frames(3, 9), d.chance(0.45)
-    actor = d.actor(d.excerpt(partner, frames)) if cued else d.bystander(frames)
-    p = d.watching(actor, 0.95, 1.7)
+    actor = d.actor(d.excerpt(partner, frames)) if cued else d.bystander(frames, calm=d.chance(0.5))
+    p = _in_earshot(d, actor) if kind in ("talk", "argue") and not d.routed else d.watching(actor, 0.95, 1.7)
     p.overlay(
         d.lively(kind, frames, 3, d.reactors), 0, pulse(frames, d.frames(-1, 0.8) if not d.start else 8, frames, 9, 1)
     )

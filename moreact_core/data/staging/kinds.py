@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-from moreact_core.data.staging import attacks, company, dancing, defence, gestures, lying, touch, travel
+from moreact_core.data.staging import attacks, company, contacts, dancing, defence, gestures, lying, touch, travel
 from moreact_core.data.staging.scene_builder import Scene, SceneBuilder
 
-_SUBTLE = ("wave", "bow", "nod", "shake_head", "clap", "cheer")  # gestures that take more examples to learn
 # Each kind's maker, and its share of the scenes.
 KINDS: dict[str, tuple[Callable[[SceneBuilder], Scene], float]] = (
     {
@@ -28,6 +27,11 @@ KINDS: dict[str, tuple[Callable[[SceneBuilder], Scene], float]] = (
         "shoulder": (touch.shoulder, 2),
         "pull": (touch.pull, 1),
         "resist": (touch.resist, 1),
+        "refuse": (touch.refuse, 1.3),
+        "chase": (travel.chase, 0.6),
+        "chased": (travel.chased, 0.4),
+        "step": (travel.step, 1.2),
+        "turn": (travel.turn_on_the_spot, 1.2),
         "watch": (company.watch, 1),
         "talk": (company.talk, 1),
         "argue": (company.argue, 1),
@@ -51,11 +55,13 @@ KINDS: dict[str, tuple[Callable[[SceneBuilder], Scene], float]] = (
         "circle": (travel.circle, 0.7),
     }
     | lying.KINDS
-    | {kind: (make, 1.2 if kind in _SUBTLE else 0.65) for kind, make in gestures.SCENES.items()}
+    | gestures.KINDS
+    | contacts.KINDS
 )
 
 # What can be done while walking a given path.
 ON_THE_WAY = ("watch", "talk", "argue", "laugh", "cry", "wave", "salute", "shrug", "nod", "point", "clap", "cheer")
+ON_THE_WAY += ("phone", "check_watch", "look", "look_back", "raise_hand", "beckon", "hands_behind_back", "shiver")
 
 # What may answer only one of several blows, where the network is told which.
 SELECTIVE = ("duck", "dodge", "block")

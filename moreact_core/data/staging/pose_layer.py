@@ -16,6 +16,7 @@ from moreact_core.motion.skeleton import Array
 UP = np.array([0, 1, 0], dtype=np.float32)
 ARMS = [[sk.COLLARS[side], sk.SHOULDERS[side], sk.ELBOWS[side], sk.WRISTS[side]] for side in range(2)]
 UPPER_BODY = [*sk.SPINE, sk.NECK, sk.HEAD, *ARMS[0], *ARMS[1]]
+_WRIST_BEND = 1.0  # radians, either way
 _SQUAT = 0.3  # radians by which each knee turns out
 
 
@@ -124,12 +125,19 @@ class PoseLayer:
         self.blend(UPPER_BODY, upper, weight)
 
     def hand(
-        self, side: int, target: Array, weight: Array, elbow: Array = (0.5, -1, -0.2), roll: float = 0, cock: float = 0
+        self,
+        side: int,
+        target: Array,
+        weight: Array,
+        elbow: Array = (0.5, -1, -0.2),
+        roll: float = 0,
+        cock: float = 0,
+        palm: Array = None,
     ) -> None:
         """Bring a wrist to a world `target`, with the elbow towards `elbow` (outward, up, forward, by the chest).
 
         At `roll` 0 the thumb leads as the elbow folds, as in a handshake; positive turns the palm down or away.
-        `cock` bends the hand back.
+        `cock` bends the hand back. Or give `palm`, the world direction that it should face as nearly as a wrist can.
         """
         x, (collar, shoulder, middle, wrist) = sign(side), ARMS[side]
         chest = self.motion.world_rotations[:, sk.CHEST]
@@ -150,8 +158,13 @@ class PoseLayer:
         rest_hinge = np.array([0, -x, 0], dtype=np.float32)
         top = _axes(upper, hinge) @ _axes(offsets[middle], rest_hinge).T
         fore = _axes(line * span - upper, hinge) @ _axes(offsets[wrist], rest_hinge).T
-        palm = rot.from_rotvec(np.array([roll, 0.0, 0.0])) @ rot.from_rotvec(np.array([0.0, 0.0, x * cock]))
-        pose = [rot.inverse(self.motion.world_rotations[:, collar]) @ top, rot.inverse(top) @ fore, palm + 0 * top]
+        if palm is not None:
+            facing = rot.rotate(rot.inverse(fore), rot.unit(palm))
+            cock = np.clip(np.arcsin(np.clip(x * facing[:, :1], -1, 1)), -_WRIST_BEND, _WRIST_BEND)
+            # The angle is damped where the palm would face along the forearm, or the forearm turn right round.
+            roll = smooth(np.arctan2(-facing[:, 2:], np.maximum(-facing[:, 1:2], -0.1) + 0.2), 1.0)
+        held = rot.from_rotvec(roll * np.array([1.0, 0, 0])) @ rot.from_rotvec(cock * np.array([0.0, 0, x]))
+        pose = [rot.inverse(self.motion.world_rotations[:, collar]) @ top, rot.inverse(top) @ fore, held + 0 * top]
         # The elbow folds before the shoulder lifts, which keeps the hand close to the body on its way.
         weight = np.clip(weight, 0, 1)
         shares = np.stack([weight**1.4, 1 - (1 - weight) ** 1.6, weight], axis=1)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from moreact_core.data.prepared import Span
+from moreact_core.data.staging.contacts import ENDINGS
 from moreact_core.data.staging.floor import Unusable, carry, flat, stance, track
 from moreact_core.data.staging.impacts import is_placed
 from moreact_core.data.staging.kinds import KINDS
@@ -69,11 +70,13 @@ def _next_kind(d: SceneBuilder, kind: str) -> str:
         return kind
     if kind in _FIGHT and d.chance(0.7):
         return d.pick(_FIGHT)
-    return d.pick({other: share for other, (_, share) in KINDS.items() if other not in _ONLY_FIRST})
+    return d.pick({other: share for other, (_, share) in KINDS.items() if other not in _ONLY_FIRST + ENDINGS})
 
 
 def beats(d: SceneBuilder, kind: str) -> int:
     """How many scenes a training story has. What ends on the floor or on a seat more often goes on."""
+    if kind in ENDINGS:
+        return 1
     return d.pick({1: 0.35, 2: 0.55, 3: 0.1} if kind in _FOLLOWERS else {1: 0.8, 2: 0.1, 3: 0.1})
 
 

@@ -1,11 +1,12 @@
 """Hands that meet, hugs, and pulling."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from moreact_core.data.staging.events import Event
 from moreact_core.data.staging.floor import direction, flat, solid, stance, track, turn
+from moreact_core.data.staging.gestures import GESTURES
 from moreact_core.data.staging.lying import seat
 from moreact_core.data.staging.pose_layer import UP, PoseLayer, sign
 from moreact_core.data.staging.scene_builder import Scene, SceneBuilder
@@ -128,7 +129,7 @@ def fist_bump(d: SceneBuilder) -> Scene:
 
 def _embrace(d: SceneBuilder, p: PoseLayer, back: Array, start: int, end: int, early: int, over: int) -> None:
     """Open the arms, then close them round the point `back`; the arm `over` goes above the other's."""
-    opened, closed = pulse(p.frames, start - early, end + 5, 10, 12), pulse(p.frames, start + 3, end, 9, 9)
+    opened, closed = pulse(p.frames, start - early, end + 5, 9, 12), pulse(p.frames, start + 3, end, 9, 9)
     wide = (d.between(0.25, 0.42), d.between(-0.25, 0), d.between(0.25, 0.38))
     for side in range(2):
         x = sign(side)
@@ -146,10 +147,12 @@ def _embrace(d: SceneBuilder, p: PoseLayer, back: Array, start: int, end: int, e
 
 def hug(d: SceneBuilder) -> Scene:
     cued = d.chance(0.7)
-    start = (d.lead() if cued else d.soon()) + 16
+    # The actor's arms open first, then the reactor's, and never before the reactor has arrived.
+    invited = d.frames(0.7, 1.1)
+    start = d.lead() + invited + 4 if cued else d.soon() + 16
     end, over = start + d.frames(1.2, 3.5), d.side()
     frames = end + d.frames(0.2, 2)
-    other = PoseLayer(d.arriving(frames, start - 8) if cued else d.bystander(frames, calm=True))
+    other = PoseLayer(d.arriving(frames, start - invited) if cued else d.bystander(frames, calm=True))
     place, away = other.places[start], other.headings[start] * turn(d.spread(0.08))
     close, tilt = pulse(frames, start, end, 10, 10), d.pick([-1, -1, 1])
     if cued:
@@ -162,18 +165,43 @@ def hug(d: SceneBuilder) -> Scene:
             front,
             frames + 20 if opens_only else start,
             end,
-            frames + 30 - start if opens_only else d.frames(0.3, 0.9),
+            frames + 20 - start + invited if opens_only else invited,
             over,
         )
     actor = other.done()
-    p = PoseLayer(d.on_mark(actor, (place + away * (0.62 - 0.11j * tilt), -away), start - 10, walks=0.65))
+    p = PoseLayer(d.on_mark(actor, (place + away * (0.62 - 0.11j * tilt), -away), start - 12, walks=0.65))
     p.look(actor.joints[:, sk.HEAD], 0.8 * (1 - close))
     p.stumble(-away * 0.26, start - 11, 6, d.side())
     p.stumble(away * 0.35, end + 1, 7, d.side())
     p.bend((d.between(0.08, 0.18), 0, -tilt * 0.1), close, head=(0.1, -tilt * 0.35, -tilt * 0.15))
-    _embrace(d, p, other.joint(sk.CHEST) + solid(-away * 0.12), start, end, d.frames(0.25, 0.5), over)
+    _embrace(d, p, other.joint(sk.CHEST) + solid(-away * 0.12), start, end, d.frames(0.15, 0.25), over)
     walked = abs(p.places[start] - p.places[0]) > _FAR + 0.3
     return Scene(actor, p.done(), "hug+approach" if walked else "hug", (start + 2,), cued, closest=0.17)
+
+
+def refuse(d: SceneBuilder) -> Scene:
+    """A hand or an embrace is offered, and left hanging."""
+    how = d.pick({HANDSHAKE: 5, HIGH_FIVE: 2, FIST_BUMP: 1, None: 2})
+    if how:
+        actor, event = _greeter(d, replace(how, seconds=(1.2, 3.0), shake=0, slap=False))
+        frame = event.frame
+    else:
+        frame = d.lead()
+        other = PoseLayer(d.arriving(frame + d.frames(3, 4.5), frame))
+        _embrace(
+            d, other, other.joint(sk.CHEST), other.frames + 20, other.frames - 25, other.frames + 20 - frame, sk.LEFT
+        )
+        actor = other.done()
+    place, heading = stance(actor, frame)
+    p = d.attentive(d.on_mark(actor, (place + heading * d.between(1.0, 1.3), -heading), frame, walks=0), actor)
+    manner = d.pick({"shake_head": 3, "cross_arms": 2, "ignore": 3})
+    frame = min(frame + d.frames(0.4, 0.6), p.frames - 2)
+    if manner == "ignore":
+        p.bend((-0.04, 0, 0), pulse(p.frames, frame, p.frames, 12, 1), head=(-0.1, d.pick([-0.5, 0.5]), 0))
+    else:
+        p.bend((-0.1, 0, 0), pulse(p.frames, frame, frame + 30, 10, 14))
+        GESTURES[manner][0](d, p, frame, actor.joints[:, sk.CHEST])
+    return Scene(actor, p.done(), f"refuse+{manner}", (frame,))
 
 
 def shoulder(d: SceneBuilder) -> Scene:

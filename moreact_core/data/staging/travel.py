@@ -8,6 +8,7 @@ import numpy as np
 from moreact_core.data.staging.attacks import SIDES, attack, in_range
 from moreact_core.data.staging.floor import Unusable, direction, flat, solid, steer, track, turn
 from moreact_core.data.staging.pose_layer import PoseLayer, sign
+from moreact_core.data.staging.roles import exchanged
 from moreact_core.data.staging.scene_builder import ORIGIN, Scene, SceneBuilder
 from moreact_core.data.staging.splice import held
 from moreact_core.data.staging.styles import in_place
@@ -19,16 +20,19 @@ from moreact_core.motion.motion import Motion
 from moreact_core.motion.proportions import on_body
 from moreact_core.motion.skeleton import Array
 
+_TURNING = 3.0 / FPS  # radians a frame
 
-def _walker(d: SceneBuilder) -> Motion:
+
+def _walker(d: SceneBuilder, runs: float = 0.12) -> Motion:
     """An actor on the move: a captured walk, or one that sets off, turns and stops, sometimes at a run."""
     frames = d.frames(2, 9)
-    if d.chance(0.5) and not d.start:
+    if d.chance(0.5) and not d.start and runs < 1:
         return d.actor(held(d.excerpt("roam", frames), d.frames(0.5, 2.5) * d.chance(0.15)))
     frames = max(frames, 80)
-    legs = np.cumsum([d.between(1.5, 6) * turn(angle) for angle in np.cumsum(d.rng.normal(0, 0.6, 3))])
+    speed = d.between(2.2, 3.2) if d.chance(runs) else d.between(0.7, 1.5)
+    reach = speed if runs == 1 else 1  # someone who flees does not stop on the way
+    legs = np.cumsum([reach * d.between(1.5, 6) * turn(angle) for angle in np.cumsum(d.rng.normal(0, 0.6, 3))])
     goals = legs[np.arange(frames + 30) * 3 // (frames + 30)]
-    speed = d.between(2.2, 3.2) if d.chance(0.12) else d.between(0.7, 1.5)
     places, headings = steer(smooth(goals, 4.0), direction(goals), ORIGIN, speed, depart=d.frames(0.3, 2.5))
     first = 0 if d.start else d.pick([0, 30])
     return d.actor(d.actors.walker.follow(places[first : first + frames], headings[first : first + frames], d.rng))
@@ -58,14 +62,26 @@ def _treadmill(d: SceneBuilder, scene: Scene) -> Scene:
     return Scene(in_place(scene.actor), in_place(scene.reactor, like=scene.actor), scene.label)
 
 
-def follow(d: SceneBuilder) -> Scene:
-    actor = _walker(d) if d.chance(0.9) else d.bystander(d.frames(4, 7))
+def _behind(d: SceneBuilder, actor: Motion, gap: float) -> Motion:
     places, ways = _course(actor)
     walked = np.concatenate([[0], np.cumsum(np.abs(np.diff(places)) + 1e-6)])
-    behind = walked - d.between(1.1, 1.7)
+    behind = walked - gap
     goals = np.interp(behind, walked, places) + ways[0] * np.minimum(behind, 0)
-    reactor = _alongside(d, actor, goals, direction(places - goals), joins=0.25)
-    return _treadmill(d, Scene(actor, d.attentive(reactor, actor).done(), "follow"))
+    return d.attentive(_alongside(d, actor, goals, direction(places - goals), joins=0.25), actor).done()
+
+
+def follow(d: SceneBuilder) -> Scene:
+    actor = _walker(d) if d.chance(0.9) else d.bystander(d.frames(4, 7))
+    return _treadmill(d, Scene(actor, _behind(d, actor, d.between(1.1, 1.7)), "follow"))
+
+
+def chase(d: SceneBuilder) -> Scene:
+    actor = _walker(d, runs=1)
+    return Scene(actor, _behind(d, actor, d.between(1.4, 2.4)), "chase")
+
+
+def chased(d: SceneBuilder) -> Scene:
+    return exchanged(d, chase, "chased")
 
 
 def _beside(d: SceneBuilder, gap: float, joins: float) -> tuple[Motion, PoseLayer, int]:
@@ -177,6 +193,30 @@ def turn_away(d: SceneBuilder) -> Scene:
     return Scene(
         actor, d.keeping_to(actor, np.full(len(actor), start[0]), looks, start=start), "turn_away", (frame,), False
     )
+
+
+def _on_the_spot(d: SceneBuilder, label: str, way: complex, angle: float) -> Scene:
+    """A move by `way` and a turn by `angle`, both by the reactor's own heading."""
+    frame = d.soon()
+    actor = d.bystander(frame + d.frames(2.5, 4), calm=d.chance(0.7))
+    place, heading = start = d.viewpoint(actor, 1.3 + max(way.real, 0), 2.4 + max(way.real, 0))
+    looks = heading * turn(angle * np.clip((np.arange(len(actor)) - frame + 10) * _TURNING / (abs(angle) + 1e-6), 0, 1))
+    goals = np.full(len(actor), place + heading * way)
+    reactor = d.keeping_to(actor, goals, looks, start=start, speed=0.9, depart=frame - 10, travel=99)
+    if abs(flat(reactor.root[-1]) - goals[0]) > 0.3:
+        raise Unusable
+    return Scene(actor, reactor if angle else d.attentive(reactor, actor).done(), label, (frame,), False)
+
+
+def step(d: SceneBuilder) -> Scene:
+    name, way = d.pick([("left", 1j), ("right", -1j), ("left", 1j), ("right", -1j), ("forward", 1 + 0j)])
+    return _on_the_spot(d, f"step+{name}", way * d.between(0.55, 1.0), 0)
+
+
+def turn_on_the_spot(d: SceneBuilder) -> Scene:
+    side = d.side()
+    name, quarters = d.pick([(SIDES[side], 1), (SIDES[side], 1), (SIDES[side], 1), ("full", 4)])
+    return _on_the_spot(d, f"turn+{name}", 0j, sign(side) * quarters * np.pi / 2 + d.spread(0.1))
 
 
 def circle(d: SceneBuilder) -> Scene:
