@@ -33,7 +33,7 @@ def wordings(split):
 
 def test_splits_share_no_wording():
     train, val, test = ({normalise(text) for text in wordings(split)} for split in ("train", "val", "test"))
-    assert 22_000 <= len(wordings("train")) <= 27_000
+    assert len(wordings("train")) > 22_000
     assert not train & val and not train & test and not val & test
 
 

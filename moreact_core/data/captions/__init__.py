@@ -12,6 +12,7 @@ from moreact_core.text.encoder import normalise
 _FOLDER = Path(__file__).parent
 HELD_OUT = ("val", "test")
 SPECIFIC_SHARE = 0.5  # of a detail's wordings, unless its section gives a `share`
+SIDED_SHARE = 0.4
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -28,6 +29,12 @@ def _kind(label: str) -> str:
 
 def _training() -> dict[str, list[str]]:
     listed = [section for path in sorted(_FOLDER.glob("train/*.toml")) for section in _read(path).items()]
+    listed += [
+        (f"{name}+{side}", {"does": keys["sided"].replace("$", side), "share": keys.get("share", SIDED_SHARE)})
+        for name, keys in listed
+        if "sided" in keys
+        for side in ("left", "right")
+    ]
     sections: dict[str, dict[str, Any]] = defaultdict(dict)
     for name, keys in listed:
         sections[name] |= keys

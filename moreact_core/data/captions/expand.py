@@ -5,6 +5,7 @@ A section of a file in `train/` is named by its labels and has these keys, each 
 - `does`: what the reactor does, in the infinitive. The first word and any word after `~` are verbs.
 - `cue`: what the actor may be doing meanwhile, written alike, for sentences that tell the whole scene.
 - `says`: wordings that are used as they stand.
+- `sided`: written like `does`, for the labels `+left` and `+right`, with `$` for the side.
 
 `(a|b)` stands for either, `@` for the other person and `%` for one's own "his", "her" or "their".
 """

@@ -1,10 +1,13 @@
-"""Whether a reaction carries out its kind, judged by geometry alone. Each judge is named after its kind."""
+"""Whether a reaction carries out its kind, judged by geometry alone."""
 
 from moreact_core.metrics.judges import company, fights, gestures, touch
+from moreact_core.metrics.judges.contacts import CONTACTS
+from moreact_core.metrics.judges.poses import POSES
 from moreact_core.metrics.judges.scene import Observation
 from moreact_core.motion.motion import Motion
 
 JUDGES = {judge.__name__: judge for group in (fights, touch, gestures, company) for judge in group.JUDGES}
+JUDGES |= POSES | CONTACTS
 
 
 def carried_out(kind: str, actor: Motion, reactor: Motion, cued: bool = True) -> bool | None:

@@ -62,7 +62,21 @@ class Body:
 
     def local(self, joints: list[int]) -> Array:
         """(T, n, 3) from the neck, in the chest's own axes."""
-        return rot.rotate(rot.inverse(self.turns[:, [sk.CHEST]]), self.joints[:, joints] - self.joints[:, [sk.NECK]])
+        return self.about(sk.NECK, joints)
+
+    def about(self, joint: int, joints: list[int]) -> Array:
+        """(T, n, 3) from a joint, in its own axes; the neck's are the chest's."""
+        axes = self.turns[:, [sk.CHEST if joint == sk.NECK else joint]]
+        return rot.rotate(rot.inverse(axes), self.joints[:, joints] - self.joints[:, [joint]])
+
+    def as_begun(self, vectors: Array) -> Array:
+        """World vectors as left, up and forward of the first frame."""
+        return vectors @ rot.from_yaw(np.angle(self.heading[0]))
+
+    @cached_property
+    def face(self) -> Array:
+        """(T, 3) the way the face points, in the world."""
+        return self.turns[:, sk.HEAD, :, FORWARD]
 
     @cached_property
     def hands(self) -> Array:
@@ -86,7 +100,7 @@ class Body:
     @cached_property
     def gaze(self) -> Array:
         """(T, 3) the way the face points, in the chest's axes."""
-        return rot.rotate(rot.inverse(self.turns[:, sk.CHEST]), self.turns[:, sk.HEAD, :, FORWARD])
+        return rot.rotate(rot.inverse(self.turns[:, sk.CHEST]), self.face)
 
     @cached_property
     def velocity(self) -> Array:
@@ -124,10 +138,15 @@ class Observation:
 
     def __init__(self, actor: Motion, reactor: Motion, cued: bool = True) -> None:
         self.me, self.other, self.cued = Body(reactor, reactor.size), Body(actor, reactor.size), cued
+        self._people = actor, reactor
         line = self.other.place - self.me.place
         self.gap, self.toward = np.abs(line), np.exp(1j * np.angle(line))
         self.facing = (self.me.heading / self.toward).real  # 1 when facing the actor, -1 with the back turned
         self.seat = -line / self.other.heading  # where the reactor is: ahead of the actor, and to their left
+
+    def exchanged(self) -> "Observation":
+        """With the roles the other way round."""
+        return Observation(*self._people[::-1], self.cued)
 
     def apart(self, mine: list[int], theirs: list[int]) -> Array:
         """(T, len(mine)) to the nearest of the actor's joints `theirs`."""
