@@ -4,6 +4,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -26,7 +27,8 @@ from moreact_core.training.rehearsal import Rehearsal, kept_prompts
 
 # Kinds whose movements are small or quick.
 _HARD = ("dodge", "hit", "nod", "shake_head", "mirror", "clap", "cheer", "wave", "punch", "throw", "catch", "shrug")
-_BLUR = 0.03, 0.15  # the most noise on what the trajectory sees of the actor's limbs: metres, and m/s
+_ACTOR_BLUR = {"joints": 0.03, "speeds": 0.15}  # metres and m/s, on what the trajectory sees
+_TRAJECTORY_BLUR = {"velocity": 0.045, "spin": 0.12, "height": 0.008}  # m/s, rad/s and metres, on what the body sees
 _VARIANTS = 64  # of a block that may be compiled: with and without words, for each length and mode
 _DIP = 0.25  # metres of a crouch whose depth the body is not told exactly
 
@@ -93,15 +95,15 @@ def _given_frames(dice: Tensor, w: Windows) -> tuple[Tensor, Tensor, Tensor]:
     return w.history | ending, pins.any(-1), torch.stack(held, dim=-1)
 
 
-def _blurred(actor: ft.Actor, amount: Tensor) -> ft.Actor:
-    """With slow noise on the limbs, by `amount` (B, 1, 1, 1). Their exact places would name a real take."""
+def _blurred(values: Any, amount: Tensor, most: dict[str, float]) -> Any:
+    """With slow noise on some fields, by `amount` (B,) of the `most`. Their exact values would name a real take."""
 
-    def noise(like: Tensor) -> Tensor:
+    def noisy(like: Tensor, spread: float) -> Tensor:
         knots = torch.randn(len(like), like[0, 0].numel(), 2 + like.shape[1] // 16, device=like.device)
-        return amount * F.interpolate(knots, like.shape[1], mode="linear").mT.reshape(like.shape)
+        slow = spread * amount[:, None, None] * F.interpolate(knots, like.shape[1], mode="linear")
+        return like + slow.mT.reshape(like.shape)
 
-    joints, speeds = actor.joints + _BLUR[0] * noise(actor.joints), actor.speeds + _BLUR[1] * noise(actor.speeds)
-    return replace(actor, joints=joints, speeds=speeds)
+    return replace(values, **{name: noisy(getattr(values, name), spread) for name, spread in most.items()})
 
 
 class DefaultStage(Stage):
@@ -161,7 +163,7 @@ class DefaultStage(Stage):
         groups += [kept | (dice[..., 6] < 0.15) | w.given[:, 2:], w.history]
         known = torch.cat([torch.stack(groups, dim=-1), held & (gaps < 0.3)], dim=-1).float()
         due = w.due * (dice[..., 7:8] < 0.75)
-        seen = _blurred(w.actor, dice[..., 8:9, None]) if self.training else w.actor
+        seen = _blurred(w.actor, dice[:, 0, 8], _ACTOR_BLUR) if self.training else w.actor
         return clean, ft.trajectory_inputs(seen, view, clean, ft.around_actor(wrists, w.actor, view), known, due)
 
     def _body(self, w: Windows, batch: Batch) -> tuple[Tensor, Tensor]:
@@ -174,6 +176,8 @@ class DefaultStage(Stage):
         trajectory = replace(
             w.trajectory, height=height, tilt=w.trajectory.tilt * (1 + 0.1 * batch["jitter"][..., 1:3])
         )
+        if self.training:
+            trajectory = _blurred(trajectory, batch["other"][:, 8], _TRAJECTORY_BLUR)
         peak = w.timing[..., :1] * (1 + 0.15 * batch["jitter"][..., 5:6])
         return w.body, ft.body_inputs(trajectory, w.actor, peak, w.body, known)
 
