@@ -30,9 +30,9 @@ _SLACK[sk.SHOULDERS + sk.ELBOWS] = 0.008
 _BRACED[sk.PELVIS] = _SLACK[sk.PELVIS] = 0
 _LIMP = 0.35  # of the braced tone, in someone unconscious
 
-_LYING = 0.36  # metres: the highest that the pelvis, chest or head of a lying body is
+_LYING = 0.29  # metres: the highest that the pelvis, chest or head of a lying body is
 _RESTING = 0.24  # and its wrists and ankles, which may lie on the body
-_STRETCHED = 0.95  # metres from the head to the ankles of a body that has not folded up
+_STRETCHED = 1.05  # metres from the head to the ankles of a body that has not folded up
 
 
 def fall(

@@ -21,7 +21,7 @@ from moreact_core.physics.targets import BELLY, HIT_TRAVEL, LEGS, SHOVE_TRAVEL, 
 
 _PARTS = {sk.HEAD: "head", sk.CHEST: "chest", BELLY: "body"} | dict.fromkeys(LEGS, "leg")
 _FORCES = {"light": 0.6, "": 1.0, "hard": 1.45}
-_TURNED = 0.3  # the odds that a blow comes from behind or the side, or meets a walker
+_TURNED = 0.25  # the odds that a blow comes from behind or the side, or meets a walker
 _BEHIND, _BESIDE = np.radians(130), np.radians(50)  # from facing the blow
 _DEEPEST_STOOP = 0.13  # metres
 _NEAR_MISS = 0.3  # metres over the floor within which a blow counts as landing
@@ -164,11 +164,11 @@ def _yanked(d: SceneBuilder) -> Scene:
     frame, side = d.lead() + 8, d.side(0.65)
     puller = PoseLayer(d.standing(frame + d.frames(2, 3)))
     place, heading = puller.places[frame], puller.headings[frame]
-    mark = place + heading * turn(sign(side) * 0.35) * d.between(0.68, 0.76)
+    mark = place + heading * turn(sign(side) * 0.35) * d.between(0.56, 0.64)
     facing = -heading * turn(d.spread(0.15) + np.pi * (not d.start and d.chance(0.3)))
     base = d.on_mark(puller.done(), (mark, facing), frame - 8, walks=0)
-    way, distance = -heading * turn(-sign(side) * 0.35), d.between(0.6, 1.0)
-    puller.stumble(-heading * turn(sign(side) * 0.4) * 0.6 * distance, frame - 3, 6, 1 - side)
+    way, distance = -heading * turn(-sign(side) * 0.35), d.between(0.5, 0.85)
+    puller.stumble(-heading * turn(sign(side) * 0.4) * 0.9 * distance, frame - 1, 5, 1 - side)
     puller.bend((-0.2, sign(side) * 0.5, 0), pulse(puller.frames, frame + 3, frame + 8, 5, 12))
     grip = sk.SHOULDERS[int(np.abs(flat(base.joints[frame, sk.SHOULDERS]) - place).argmin())]
     p = PoseLayer(caught(d, base, puller.done(), frame, way * distance))
@@ -214,7 +214,7 @@ def _collapses(d: SceneBuilder) -> Scene:
     p = d.watching(actor, 1.9, 2.8)
     p.bend((0.1, 0, d.spread(0.1)), ease((np.arange(p.frames) - frame + 10) / 10), head=(0.4, 0, d.spread(0.2)))
     reactor = _buckling(d, p.done(), frame, np.pi)
-    return Scene(actor, reactor, "fall+" + d.pick({"collapse": 3, _landing(reactor): 1}), (frame + 4,), cued=False)
+    return Scene(actor, reactor, "fall+collapse", (frame + 4,), cued=False)
 
 
 def _trips_over(d: SceneBuilder) -> Scene:
@@ -224,9 +224,9 @@ def _trips_over(d: SceneBuilder) -> Scene:
 
 
 def knocked_down(d: SceneBuilder) -> Scene:
-    if other := d.pick({None: 8, _collapses: 1.3, _trips_over: 0.8}):
+    if other := d.pick({None: 8, _collapses: 1.1, _trips_over: 0.6}):
         return other(d)
-    meeting = _meet(d, attack(d, d.frames(3.2, 4.8), shove=2.5))
+    meeting = _meet(d, attack(d, d.frames(3.2, 4.8), shove=2.5, none=1.2))
     (blow, target), way = meeting.landings[0], d.pick({"at once": 6, "reeling": 3, "crumpling": 0.7})
     meeting = replace(meeting, strength="hard" if meeting.strength == "hard" and way == "at once" else "")
     if way == "at once":
