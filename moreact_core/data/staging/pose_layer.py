@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from moreact_core.data.staging.floor import solid, track
+from moreact_core.data.staging.floor import Unusable, solid, track
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import ease, smooth
@@ -16,6 +16,7 @@ from moreact_core.motion.skeleton import Array
 UP = np.array([0, 1, 0], dtype=np.float32)
 ARMS = [[sk.COLLARS[side], sk.SHOULDERS[side], sk.ELBOWS[side], sk.WRISTS[side]] for side in range(2)]
 UPPER_BODY = [*sk.SPINE, sk.NECK, sk.HEAD, *ARMS[0], *ARMS[1]]
+_FLIP = 1.3  # radians in a frame: an upper arm turns so fast only where the elbow has swung through its pole
 _WRIST_BEND = 1.0  # radians, either way
 _SQUAT = 0.3  # radians by which each knee turns out
 
@@ -169,6 +170,9 @@ class PoseLayer:
         weight = np.clip(weight, 0, 1)
         shares = np.stack([weight**1.4, 1 - (1 - weight) ** 1.6, weight], axis=1)
         self.blend([shoulder, middle, wrist], np.stack(pose, axis=1).astype(np.float32), shares)
+        arm = self.motion.rotations[:, shoulder]
+        if (arm[1:] * arm[:-1]).sum((1, 2)).min(initial=3) < 1 + 2 * np.cos(_FLIP):
+            raise Unusable
 
     def hands(self, joint: int, offset: Array, weight: Array, **style: Array) -> None:
         """Both wrists to mirrored offsets (outward, up, forward) from a joint, along the chest's axes."""
