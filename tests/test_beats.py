@@ -86,6 +86,11 @@ def test_the_reactor_waits_for_a_cue():
     assert abs(plan("dances until he turns", turning(at=3))[0][0].end / FPS - 3) < 0.3
 
 
+def test_the_actors_motion_says_whom_a_pronoun_means():
+    assert plan("waves as she turns", turning(at=3))[0][-1].text == "waves"
+    assert plan("waves as she turns", waiting(6)) == ([Beat(0, 6 * FPS, "waves while turning")], [])
+
+
 def test_times_in_the_words():
     beats = plan("bows at frame 161, then waves for one second", waiting(9), first_frame=101)[0]
     assert [beat.text for beat in beats] == [WATCHING, "bows", "waves", WATCHING]
@@ -96,6 +101,7 @@ def test_times_in_the_words():
     ("text", "actor", "kept", "left_out"),
     [
         ("bows, sits down, then runs off", waiting(3.5), ["bows", "sits down"], '"runs off"'),
+        ("waves at frame 900", waiting(4), ["waves"], '"at frame 900"'),
         ("waves when he turns", waiting(4), ["waves"], '"when he turns"'),
         ("laughs when he tells a joke", waiting(4), ["laughs"], '"when he tells a joke"'),
         ("ducks the first punch, blocks the sixth", BOXER, ["ducks the first punch"], '"blocks the sixth punch"'),

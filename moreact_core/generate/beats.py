@@ -13,6 +13,8 @@ from moreact_core.text.beats import Step
 from moreact_core.text.cues import BLOW_EVENTS, Cue, Time, named_blow, repeats
 from moreact_core.text.manner_words import read_manner
 
+LEFT_OUT = "Left out"  # how every note on unused words begins
+
 # Seconds. A pair is the least that will do, and the usual.
 _BRIEF, _ORDINARY, _CHANGE_OF_LEVEL, _FROM_THE_FLOOR = (0.8, 1.5), (1.1, 2.3), (1.5, 2.5), (2.2, 3.5)
 _AFTER_A_BLOW, _AFTER_GIVING_WAY, _AFTER_A_TOUCH = (0.3, 0.7), (1.0, 1.8), (1.0, 2.0)
@@ -38,6 +40,11 @@ class _Slot:
     usual: float
     stretches: bool = True
     ends: bool = False  # when its time is up, even with nothing to follow
+
+
+def left_out(phrases: Sequence[str], why: str) -> str:
+    quoted = ", ".join(f'"{phrase}"' for phrase in phrases)
+    return f"{LEFT_OUT} {quoted}: {why}."
 
 
 def _seconds_for(text: str, earlier: str) -> tuple[float, float]:
@@ -115,7 +122,7 @@ class _Timeline:
         else:
             why = "that cannot be told from the actor's motion; give the action a range or a frame to react at"
         if cue.words:
-            self.notes.append(f'Left out "{words or cue.words}": {why}.')
+            self.notes.append(left_out([words or cue.words], why))
 
     def _next(self, cue: Cue, among: Sequence[Moment] = ()) -> list[Moment]:
         """The cue's moments that are still to come. One that is only implied must leave time for the steps before."""
@@ -192,7 +199,7 @@ class _Timeline:
             if self.stretches[-1][0] <= frame < self.end:
                 self._open(frame, wait=True)
             else:
-                self.notes.append(f'Left out the time for "{step.text}": it is out of order, or outside the frames.')
+                self.notes.append(left_out([f"at {step.clock}"], "that is out of order, or outside the frames"))
         elif (step.cue or not alone or named_blow(step.text.lower())) and not self._start_on_cue(step, slot):
             return
         if step.delay and react_at is None:
@@ -210,8 +217,7 @@ class _Timeline:
             needed, count = needed + slots[count].least, count + 1
         slots, late = slots[:count], [slot.text for slot in slots[count if room else 0 :] if slot.text != WATCHING]
         if late:
-            words = '", "'.join(late)
-            self.notes.append(f'Left out "{words}": there is no time; lengthen the take or shorten the prompt.')
+            self.notes.append(left_out(late, "there is no time; lengthen the take or shorten the prompt"))
         usual = sum(slot.usual for slot in slots)
         if usual > room:
             share = max(room - needed, 0) / max(usual - needed, 1e-6)

@@ -49,6 +49,9 @@ class ActorCues:
             self._found[event] = self._find(event) if len(self._actor) > 1 else []
         return self._found[event]
 
+    def occur(self, event: Event) -> bool:
+        return bool(self[event])
+
     @cached_property
     def _joints(self) -> Array:
         return self._actor.joints / self._actor.size

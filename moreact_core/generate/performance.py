@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from moreact_core.generate.beats import lay_out, peaks_of
+from moreact_core.generate.beats import lay_out, left_out, peaks_of
 from moreact_core.generate.conditioning import Action
 from moreact_core.generate.controls import Controls, Prompt
 from moreact_core.generate.cues import ActorCues
@@ -26,7 +26,7 @@ def plan_beats(text: str, frames: int, cues: ActorCues, controls: Controls) -> t
     for words in (text, *(prompt.text for prompt in controls.prompts)):
         normalise(words)  # refuses an empty or over-long prompt
     start, end = (controls.redo.start, controls.redo.end) if controls.redo else (0, frames)
-    main, main_notes = lay_out(read_steps(text), start, end, cues, controls)
+    main, main_notes = lay_out(read_steps(text, cues.occur), start, end, cues, controls)
     ranges = sorted(
         _within((Beat(p.start, p.end, p.text) for p in controls.prompts), start, end), key=lambda b: b.start
     )
@@ -35,11 +35,11 @@ def plan_beats(text: str, frames: int, cues: ActorCues, controls: Controls) -> t
     notes = main_notes if beats else []
     partly_kept = bool(beats)
     for ranged in ranges:
-        own, own_notes = lay_out(read_steps(ranged.text), ranged.start, ranged.end, cues, controls)
+        own, own_notes = lay_out(read_steps(ranged.text, cues.occur), ranged.start, ranged.end, cues, controls)
         beats, notes = beats + own, notes + own_notes
     shown = {beat.text for beat in beats}
     if partly_kept and (covered := [beat.text for beat in main if beat.text not in shown]):
-        notes.append('Left out "{}": a ranged prompt takes those frames.'.format('", "'.join(covered)))
+        notes.append(left_out(covered, "a ranged prompt takes those frames"))
     return sorted(beats, key=lambda beat: beat.start), notes
 
 

@@ -14,12 +14,14 @@ WATCHING = "stands and watches"
 _NEGATED = re.compile(
     r"(?:\w+ly |just |still )?"
     r"(?:(?:does|do|did|will|would|can|could|is|should|must) not|(?:does|do|did|wo|would|ca|is|should)n'?t|cannot|never"
-    r"|not|no(?= \w+ing$)|(?:refus|declin)(?:es?|ing) to|(?:fail|forget)s? to|(?:tries|try|chooses?|decides?) not to) "
+    r"|not|no(?= \w+ing$)|(?:refus|declin)(?:es?|ing) to|(?:fail|forget)s? to|(?:tries|try|chooses?|decides?) not to"
+    r"|resists? the urge to|without) "
     r"(?:even |want to |try to |bother to )?(?P<what>.+)"
 )
 _TURNED_DOWN = re.compile(
-    r"(?:\w+ly )?(?:refus(?:es?|ing)|declin(?:es?|ing)|rejects?|ignores?|snubs?) (?:\S+ ){1,2}"
+    r"(?:\w+ly )?(?:refus(?:es?|ing)|declin(?:es?|ing)|rejects?|ignores?|snubs?|turns? down|no) (?:\S+ ){0,2}"
     r"(?:hand|handshake|hug|embrace|kiss|(?:high|low)[- ]five|fist[- ]bump|wave|bow|salute|greeting|drink|dance)"
+    r"(?: \w+ly)?"
 )
 # "Doesn't know" and "won't let go" say what does happen, and the networks know them as they stand.
 _NOT_A_REFUSAL = word_set("know understand believe approve agree care let budge face stop be")
@@ -107,6 +109,8 @@ def _instead(text: str) -> str:
         return f"resists being {rest}" if verb == "be" else f"avoids getting {rest}"
     if not is_refusal(text) and not re.fullmatch(r"stops? \w+ing", text):
         return text
+    if befalls := re.search(r" when (?:being )?((?:\w+ed|hit|struck)\b.*)", what):
+        return f"is {befalls[1]}"  # "doesn't fall when pushed"
     if re.search(r"^stands? up|\b(?:chair|seat)$", what) and main_verb(what) not in ("sit", "take"):
         return "stays seated"
     return "stays down on the ground" if re.match(r"gets? (?:back )?up|rise", what) else WATCHING

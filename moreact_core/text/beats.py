@@ -1,6 +1,7 @@
 """A prompt as successive steps, read by its grammar. Which motion a step stands for is left to the networks."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from moreact_core.text import word_classes as wc
@@ -16,6 +17,7 @@ from moreact_core.text.actions import (
 from moreact_core.text.cues import (
     BLOW_EVENTS,
     Cue,
+    Event,
     Relation,
     Time,
     actor_cue,
@@ -32,6 +34,7 @@ from moreact_core.text.rewording import inflected
 from moreact_core.text.sentences import Sentence, as_appended, predicate_of, read_sentences
 from moreact_core.text.verbs import Form
 
+_DEEDS = (wc.GESTURES | wc.LEAPS | wc.TURNS | {"bow"}) - wc.BLOWS  # "after a bow"
 _EXCLUDED = re.compile(r",? (?:but |and )?not (?:the|his|her|with) .*")
 
 
@@ -102,6 +105,8 @@ def _steps_of(sentence: Sentence, text: str) -> tuple[list[Step], int]:
         elif clause.verb and not link.isdisjoint({"before", "after"}) and clause.verb.base not in ("be", "get"):
             target = earlier if "after" in link else later
             target.append(Step(predicate_of(clause, True)))
+        elif re.fullmatch(r"after an? (?:\w+ )?\w+", words) and main_verb(clause.words[-1]) in _DEEDS:
+            earlier.append(Step(joined(clause.words)))
         elif target is not None and clause.verb and link <= {"and", "or", ","}:
             target.append(Step(predicate_of(clause, True)))
         elif clause.subject and clause.verb and "if" not in link:
@@ -113,6 +118,12 @@ def _steps_of(sentence: Sentence, text: str) -> tuple[list[Step], int]:
 
 def _waits(sentence: Sentence) -> bool:
     return any(actors and {"as", "while"}.isdisjoint(clause.link) for clause, actors in sentence.dependents)
+
+
+def _needless_refusal(text: str) -> bool:
+    """Beside another action, a refusal needs no beat of its own, unless it is for a certain blow."""
+    named = named_blow(text)
+    return is_refusal(text) and not (named and named[0].which)
 
 
 def _in_posture(steps: list[Step]) -> list[Step]:
@@ -134,13 +145,13 @@ def _in_posture(steps: list[Step]) -> list[Step]:
     return kept
 
 
-def read_steps(prompt: str) -> list[Step]:
+def read_steps(prompt: str, actor_does: Callable[[Event], bool] = lambda _: True) -> list[Step]:
     """At least one step. Words that the grammar makes nothing of come back as they were typed."""
     typed = " ".join(prompt.split())
     steps: list[Step] = []
     cue: tuple[Cue, str] | None = None
     inflect = False
-    for sentence in read_sentences(typed):
+    for sentence in read_sentences(typed, actor_does):
         clause, earlier = sentence.main, steps[-1].text if steps else ""
         inflect = inflect or bool(clause.subject)
         gerund = bool(steps and clause.verb and clause.verb.form is Form.GERUND)
@@ -159,10 +170,11 @@ def read_steps(prompt: str) -> list[Step]:
         if together and one_action(earlier, clause, own[0].text):
             link = " but " if "but" in clause.link else " and "
             steps[-1] = replace(steps[-1], text=earlier + link + own.pop(0).text)
-        elif together and is_refusal(own[0].text) and not named_blow(own[0].text):
+        elif together and _needless_refusal(own[0].text):
             own.pop(0)  # "waves but doesn't bow"
-        elif together and is_refusal(earlier) and not named_blow(earlier):
-            own[0] = replace(own[0], cue=steps.pop().cue)  # "doesn't duck but blocks"
+        elif together and _needless_refusal(earlier):
+            # "Doesn't duck but blocks".
+            own[0] = replace(own[0], text=with_it_named(own[0].text, earlier), cue=steps.pop().cue)
         elif not cue:
             own[at] = replace(own[at], text=with_it_named(own[at].text, earlier))
         steps, cue = steps + own, None

@@ -66,6 +66,9 @@ class Time:
     amount: float
     unit: Literal["seconds", "frames"] = "seconds"
 
+    def __str__(self) -> str:
+        return f"frame {self.amount:g}" if self.unit == "frames" else f"{self.amount:g} seconds"
+
 
 def _number(words: str) -> float:
     if words == "half a":

@@ -11,29 +11,32 @@ from moreact_core.text.verbs import as_verb
 SLOW, FAST, SMALL, BIG = 0.7, 1.4, 0.7, 1.25  # times the usual
 _STRONGER, _WEAKER = 1.4, 0.6  # the powers to which "very" and "a little" raise them
 _TEMPOS = dict.fromkeys(
-    word_set("slow slowly slower leisurely sluggish sluggishly lazily lazy gradually unhurriedly wearily gingerly"),
+    word_set(
+        "slow slowly slower leisurely sluggish sluggishly lazily lazy gradually unhurriedly wearily gingerly snail's"
+    ),
     SLOW,
 ) | dict.fromkeys(
     word_set(
         "quick quickly quicker fast faster rapid rapidly brisk briskly swift swiftly hasty hastily hurriedly hurry "
-        "speedily frantic frantically urgently sharply abruptly"
+        "rush speedily frantic frantically urgently sharply abruptly"
     ),
     FAST,
 )
 _SIZES = dict.fromkeys(
     word_set(
         "small little slight slightly tiny subtle subtly barely gentle gently soft softly lightly weak weakly faintly "
-        "shallow short bit timidly shyly half-heartedly feebly"
+        "shallow short bit timidly shyly halfway feebly"
     ),
     SMALL,
 ) | dict.fromkeys(
     word_set(
-        "big large huge giant wide widely broad broadly deep deeply high long far hard wild wildly vigorous vigorously "
-        "enthusiastic enthusiastically energetic energetically exaggerated exaggeratedly dramatically powerful "
-        "powerfully forcefully violently"
+        "big large huge giant wide widely broad broadly deep deeply high long far hard wild wildly vigorous "
+        "vigorously enthusiastic enthusiastically energetic energetically exaggerated exaggeratedly dramatically "
+        "powerful powerfully forcefully violently"
     ),
     BIG,
 )
+_MOTIONS = word_set("movement movements way manner fashion strokes arcs")
 _VERY, _SOMEWHAT = word_set("very really extremely super as"), word_set("slightly little bit fairly rather somewhat")
 _SIDES = {"left": 1, "leftward": 1, "leftwards": 1, "right": -1, "rightward": -1, "rightwards": -1}
 _TURNING = {"clockwise": -1, "counterclockwise": 1, "anticlockwise": 1}
@@ -147,15 +150,17 @@ def _travel(phrase: _Phrase, index: int) -> Iterator[tuple[str, int]]:
 def _describes_the_action(phrase: _Phrase, index: int) -> bool:
     """Unlike the adjectives of "a big box", "ducks the quick jab" and "a high five"."""
     word, following = phrase.words[index], phrase.after(index, 2)
-    if word.endswith("ly") or word == "hurry":
-        return word != "hurry" or phrase.at(index - 1) == "a"
+    if word in ("hurry", "rush"):
+        return phrase.at(index - 1) == "a"
+    if word.endswith("ly"):
+        return True
     if not following or is_adverb(following[0]) or following[0] in _PLACES | word_set("and with as , back away up"):
         return True
     if word in ("long", "short") and following[0].removesuffix("s") not in wc.WHOLE_BODY:
         return False
     if "the" in phrase.before(index, 2) or phrase.verbs[index] in wc.DEFENCES or "down" in following:
         return False
-    return any(as_verb(noun) and noun not in ("box", "object") for noun in following[:1]) or "circles" in following
+    return following[0] in _MOTIONS or (as_verb(following[0]) is not None and following[0] != "box")
 
 
 def _degree(phrase: _Phrase, table: dict[str, float]) -> float:
@@ -163,6 +168,8 @@ def _degree(phrase: _Phrase, table: dict[str, float]) -> float:
         before, following = phrase.before(index, 2), phrase.at(index + 1)
         if word == "low" and table is _SIZES and phrase.verbs[index] in ("bow", "duck", "crouch", "squat", "bend"):
             return BIG
+        if table is _TEMPOS and word == "time" and phrase.at(index - 1) in ("his", "her", "their"):
+            return SLOW
         if word not in table or following in _TEMPOS or following in ("five", "fives", "while", "time", "pause"):
             continue
         if "not" not in before and "for" not in before and _describes_the_action(phrase, index):

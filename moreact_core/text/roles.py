@@ -1,9 +1,10 @@
 """Which clauses of a whole-scene sentence are about the actor, and which about the reactor."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from moreact_core.text.grammar import PEOPLE, SUBORDINATORS, Clause, word_set
+from moreact_core.text.cues import Event, actor_cue
+from moreact_core.text.grammar import PEOPLE, SUBORDINATORS, Clause, joined, word_set
 
 _ACTOR = word_set("actor attacker assailant opponent enemy first")
 _REACTOR = word_set("reactor defender victim second other another b you")
@@ -11,6 +12,7 @@ _PERSONS = (PEOPLE - {"body"}) | word_set("he she they you someone somebody a b 
 _ANYONE = word_set("person figure character")
 _OBJECTS = {"he": "him", "she": "her", "they": "them"}
 _OWN_PARTS = word_set("face head eyes ears arms hands")
+_PLAIN_TO_SEE: tuple[Event, ...] = ("move", "turn", "lower", "jump")
 _GENDERS = dict.fromkeys(word_set("he man guy boy male"), "he") | dict.fromkeys(
     word_set("she woman lady girl female"), "she"
 )
@@ -49,7 +51,7 @@ def _first_is_the_actor(first: Clause, second: Clause | None) -> bool:
     return second is not None and _REACTOR.isdisjoint(first.subject) and _ACTOR.isdisjoint(second.subject)
 
 
-def actors_clauses(clauses: Sequence[Clause]) -> list[bool]:
+def actors_clauses(clauses: Sequence[Clause], actor_does: Callable[[Event], bool]) -> list[bool]:
     """For each clause, whether the actor does it. Of two people, the one who is named first is the actor."""
     people = _people(clauses)
     is_first = {id(clause): _same_person(people[0], clause) for clause in people}
@@ -70,6 +72,11 @@ def actors_clauses(clauses: Sequence[Clause]) -> list[bool]:
             roles.append(False)
         elif reactor:
             roles.append("when" in clause.link or not _same_person(reactor, clause))
+        elif clause.subject[0] in _OBJECTS and not {"as", "while", "before"}.isdisjoint(clause.link):
+            # "Waves as she walks away" is about the reactor, unless the actor is seen to walk.
+            event = actor_cue(joined(clause.words), "when", "").event
+            unseen = event is not None and event in _PLAIN_TO_SEE and not actor_does(event)
+            roles.append(not unseen and clause.subject[0] not in owners)
         else:
-            roles.append(clause.subject[0] not in owners or {"as", "while"}.isdisjoint(clause.link))
+            roles.append(True)
     return roles

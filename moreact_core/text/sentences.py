@@ -1,8 +1,10 @@
 """A prompt as main clauses, each with the clauses that depend on it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from moreact_core.text.cues import Event
 from moreact_core.text.grammar import STOPS, Clause, is_adverb, joined, parse, tokens
 from moreact_core.text.rewording import inflected, said_of
 from moreact_core.text.roles import actors_clauses, is_subordinate
@@ -12,6 +14,9 @@ _SYNONYMS = [
     (re.compile(r"^(?:please |i(?: want| need| would like|'d like) (?:\w+ ){1,3}?to )"), ""),
     (re.compile(r"^(?:make|have) (?:him|her|them|b|the (?:other )?(?:character|partner|person|reactor)) "), ""),
     (re.compile(r"\b(a moment|\w+ seconds?|\d+ frames) later\b,?"), r"after \1,"),
+    (re.compile(r"\b(?:first|next|finally|lastly),? (?=(?:he|she|they) )"), "then "),
+    (re.compile(r"\b(?:start|begin|end|finishe?)s? (?:by (?=\w+ing\b)|with (?=an? ))"), "then "),
+    (re.compile(r"^having\b"), "after"),
     (re.compile(r"\bneither ((?:\S+ ){1,6}?)nor\b"), r"does not \1or"),
     (re.compile(r"\b(?:instead of|rather than)\b"), "without"),
     (re.compile(r"\b(?:at the same time|meanwhile),?"), "simultaneously"),
@@ -41,7 +46,7 @@ def _only_describes(clause: Clause, following: Clause | None) -> bool:
     return bool(clause.words) and (clause.words[0] in ("with", "on", "at", "in") or all(map(is_adverb, clause.words)))
 
 
-def read_sentences(prompt: str) -> list[Sentence]:
+def read_sentences(prompt: str, actor_does: Callable[[Event], bool]) -> list[Sentence]:
     """A clause that leads its sentence, as in "when he turns, she waves", is put behind its main clause."""
     plain = joined(tokens(prompt))
     for pattern, new in _SYNONYMS:
@@ -49,7 +54,9 @@ def read_sentences(prompt: str) -> list[Sentence]:
     clauses = parse(plain)
     sentences: list[Sentence] = []
     leading: list[tuple[Clause, bool]] = []
-    for clause, actors, following in zip(clauses, actors_clauses(clauses), [*clauses[1:], None], strict=False):
+    for clause, actors, following in zip(
+        clauses, actors_clauses(clauses, actor_does), [*clauses[1:], None], strict=False
+    ):
         opens = not sentences or not (STOPS | {"then", "and", "but"}).isdisjoint(clause.link)
         if (is_subordinate(clause) and (opens or leading)) or (opens and _only_describes(clause, following)):
             leading.append((clause, actors))
