@@ -12,6 +12,7 @@ from moreact_core.wire import Message
 
 from .sampling import scratch_scene
 
+MESH = "Reactor body"
 _COLOURS: Any = (
     (0.1, 0.35, 0.7, 1),
     (0.12, 0.5, 0.3, 1),
@@ -20,7 +21,7 @@ _COLOURS: Any = (
 )  # one each, in turn
 
 
-def _add_bones(rig: bpy.types.Object, skeleton: Message) -> None:
+def add_bones(rig: bpy.types.Object, skeleton: Message) -> None:
     """Edit Mode is entered in a scene of its own, so that the user's mode and selection stay."""
     with scratch_scene() as scene:
         scene.collection.objects.link(rig)
@@ -62,11 +63,11 @@ def _skin(thing: bpy.types.Object, skeleton: Message) -> None:
 
 def create(scene: bpy.types.Scene, skeleton: Message, made: list[bpy.types.ID]) -> bpy.types.Object:
     """Everything that it creates is added to `made`, so that a failure can be cleared away."""
-    armature, mesh = bpy.data.armatures.new("Reactor"), bpy.data.meshes.new("Reactor body")
-    rig, skin = bpy.data.objects.new("Reactor", armature), bpy.data.objects.new("Reactor body", mesh)
+    armature, mesh = bpy.data.armatures.new("Reactor"), bpy.data.meshes.new(MESH)
+    rig, skin = bpy.data.objects.new("Reactor", armature), bpy.data.objects.new(MESH, mesh)
     material = bpy.data.materials.new("Reactor")
     made += [rig, skin, armature, mesh, material]
-    _add_bones(rig, skeleton)
+    add_bones(rig, skeleton)
     _skin(skin, skeleton)
     earlier = sum(bool(record.made_for) for record in scene.moreact.rigs)
     material.diffuse_color = skin.color = _COLOURS[earlier % len(_COLOURS)]

@@ -29,6 +29,30 @@ def all_curves(action: bpy.types.Action) -> list[bpy.types.FCurve]:
     return [curve for strip in strips for bag in strip.channelbags for curve in bag.fcurves]
 
 
+def _slot_curves(action: bpy.types.Action | None, handle: int) -> list[bpy.types.FCurve]:
+    strips = [strip for layer in action.layers for strip in layer.strips] if action else []
+    return [
+        curve for strip in strips for bag in strip.channelbags if bag.slot_handle == handle for curve in bag.fcurves
+    ]
+
+
+def curves_of(user: bpy.types.AnimData | bpy.types.NlaStrip) -> list[bpy.types.FCurve]:
+    """Those of its action's curves that it plays: other slots are for other objects."""
+    if SLOTTED:
+        return _slot_curves(user.action, user.action_slot_handle)
+    return all_curves(user.action) if user.action else []
+
+
+def active(animation: bpy.types.AnimData) -> tuple[bpy.types.Action | None, list[bpy.types.FCurve]]:
+    """The action above the NLA and its curves. While a strip is edited, Blender has put that action aside."""
+    if not animation.use_tweak_mode:
+        return animation.action, curves_of(animation)
+    action = animation.action_tweak_storage
+    if SLOTTED:
+        return action, _slot_curves(action, animation.action_slot_handle_tweak_storage)
+    return action, all_curves(action) if action else []
+
+
 def assign(animation: bpy.types.AnimData, action: bpy.types.Action | None) -> None:
     animation.action = action
     if SLOTTED and action and not animation.action_slot:

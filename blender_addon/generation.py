@@ -1,8 +1,9 @@
 """A job from click to keys: sample the rigs, ask the worker, then change the scene in one go."""
 
 import json
+import math
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 import bpy
@@ -11,11 +12,12 @@ import numpy as np
 from moreact_core import MoReactError
 from moreact_core.wire import OBJECT, Message
 
-from . import armatures, body, client, compat, keys, records, sampling, selection, takes
+from . import armatures, body, changes, client, compat, keys, records, sampling, scenery, selection, takes
 from .jobs import Steps
 from .request import after_redo
 
 T = TypeVar("T")
+_IMPACT = "Impact"
 _OFF_TARGET = 0.01  # the share of its height by which a keyed rig may miss the motion before the user is told
 
 
@@ -27,16 +29,17 @@ class Job:
     seeds: list[int]
     redo: tuple[int, int] | None = None  # of the take that the reactor plays
     advance_seed: bool = True
+    extra: Message = field(default_factory=dict)  # more for the worker, such as a sampled example clip
 
 
 def staged(
     steps: Generator[float, None, T], doing: str, span: tuple[float, float], scene: bpy.types.Scene, rigs: list
 ) -> Generator[tuple[str, float], None, T]:
-    """`steps` as one stretch of the progress bar, for as long as the rigs that it needs exist."""
+    """`steps` as one stretch of the progress bar, for as long as the scene and the rigs that it needs stay the same."""
     try:
+        watch = changes.Watch(scene, rigs)
         while True:
-            if not all(selection.alive(rig, scene) for rig in rigs):
-                raise MoReactError("A character was deleted while MoReact was working, so nothing was keyed.")
+            watch.check()
             yield doing, span[0] + next(steps) * (span[1] - span[0])
     except StopIteration as finished:
         return finished.value
@@ -44,7 +47,14 @@ def staged(
         steps.close()
 
 
-def _request(job: Job) -> Generator[float, None, Message]:
+def _moved_by_hand(rig: bpy.types.Object, scene: bpy.types.Scene) -> np.ndarray:
+    """(4, 4) from where its keys put the object on the present frame to where it is."""
+    keyed = sampling.pose_at(rig, scene, scene.frame_current_final, [])[0]
+    return np.array(rig.matrix_world) @ np.linalg.pinv(keyed) if np.linalg.det(keyed) else np.eye(4)
+
+
+def request_for(job: Job) -> Generator[float, None, Message]:
+    """What the worker is asked. It changes nothing in the scene."""
     scene, reactor, (first, last) = job.scene, job.pair.reactor, job.order["frames"]
     frames = range(first, last + 1)
     request: Message = {
@@ -56,16 +66,17 @@ def _request(job: Job) -> Generator[float, None, Message]:
         "others": [],
     }
     if reactor:
-        shown = frames if job.redo else [first, *armatures.spread(*selection.animated_frames(reactor, scene))]
-        request["reactor"] = yield from armatures.describe_target(reactor, scene, frames, shown)
+        request["placement"] = np.array(reactor.matrix_basis)
+        request["reactor"] = yield from armatures.describe_target(reactor, scene, frames, bool(job.redo))
         if job.order["start"] == {"pose": None}:
             pose = request["reactor"]["body"]["poses"][0]
             if not (take := takes.current(reactor)) or takes.stored(take, "order")["travel"] != "ROOT":
-                pose = np.array(reactor.matrix_world) @ np.linalg.inv(pose[0]) @ pose  # a move that is not keyed counts
+                pose = _moved_by_hand(reactor, scene) @ pose
             job.order["start"] = {"pose": pose.tolist()}
     for other in selection.bystanders(scene, job.pair):
         request["others"].append((yield from armatures.describe(other, scene, frames)))
-    return request | {"actor": (yield from armatures.describe(job.pair.actor, scene, frames))}
+    actor = yield from armatures.describe(job.pair.actor, scene, frames)
+    return request | {"actor": actor, "scenery": scenery.level_around(scene, actor)} | job.extra
 
 
 def _until_free() -> Generator[float, None, None]:
@@ -79,23 +90,46 @@ def _until_free() -> Generator[float, None, None]:
         yield 0
 
 
+def _mark(take: bpy.types.Action, impacts: list[int], frames: tuple[int, int]) -> None:
+    """A marker at each impact on `frames`, in place of any that were there."""
+    markers = take.pose_markers
+    while stale := [each for each in markers if each.name == _IMPACT and frames[0] <= each.frame <= frames[1]]:
+        markers.remove(stale[0])
+    for frame in impacts:
+        if frames[0] <= frame <= frames[1]:
+            markers.new(_IMPACT).frame = frame
+
+
 def _new_take(job: Job, rig: bpy.types.Object, result: Message, placement: list, made: list) -> bpy.types.Action:
-    curves, order, name = keys.curves_for(rig, result), job.order, job.order["prompt"]
+    curves, asked, beats = keys.curves_for(rig, result), job.order | result.get("order", {}), result["beats"]
+    named = result.get("name") or asked.get("name")
+    order, name = asked, named or asked["prompt"]
     if job.redo:
         original = takes.current(rig)
         made.append(take := original.copy())
         keys.splice(take, curves, order["frames"], job.redo)
         order, name = after_redo(takes.stored(original, "order"), order, job.redo), f"redo: {name}"
+        beats = _redone_beats(takes.beats(original), beats, job.redo)
     else:
         made.append(take := compat.new_action(name))
         keys.write(take, curves, order["frames"][0])
+    _mark(take, result["impacts"], job.redo or order["frames"])
+    if order.get("loop"):
+        take.use_frame_range = take.use_cyclic = True
+        take.frame_start, take.frame_end = order["frames"]
     bones = {bone: {name: rest[name] for name in ("units", "supports")} for bone, rest in result["channels"].items()}
     outcome = {"path": result["path"], "height": result["height"], "placement": placement, "bones": bones}
     record = take.moreact
-    record.prompt, record.seed, record.actor, record.reactor = job.order["prompt"], result["seed"], job.pair.actor, rig
-    record.order, record.outcome = json.dumps(order), json.dumps(outcome)
-    takes.label(take, name)
+    record.prompt, record.seed, record.actor, record.reactor = asked["prompt"], result["seed"], job.pair.actor, rig
+    record.order, record.outcome = json.dumps(order), json.dumps(outcome | {"beats": beats})
+    takes.label(take, name, numbered=not named)
     return take
+
+
+def _redone_beats(old: list[Message], new: list[Message], redo: tuple[int, int]) -> list[Message]:
+    parts = ((old, -math.inf, redo[0] - 1), (new, *redo), (old, redo[1] + 1, math.inf))
+    cut = [b | {"start": max(b["start"], low), "end": min(b["end"], high)} for beats, low, high in parts for b in beats]
+    return [beat for beat in cut if beat["start"] <= beat["end"]]
 
 
 def _remarks(job: Job, rig: bpy.types.Object, result: Message) -> Iterator[str]:
@@ -108,12 +142,12 @@ def _remarks(job: Job, rig: bpy.types.Object, result: Message) -> Iterator[str]:
     ]:
         yield f"It keeps clear of {' and '.join(others)}; hide an armature to have it ignored."
     expected = result["expected"]
-    heads = sampling.heads_at(rig, job.scene, expected["frame"], expected["bones"])
+    heads = sampling.pose_at(rig, job.scene, expected["frame"], expected["bones"])[1:, :3, 3]
     misses = np.linalg.norm(heads - expected["heads"], axis=1)
     if not job.redo and misses.max() > _OFF_TARGET * result["height"]:
         yield (
-            f"“{expected['bones'][misses.argmax()]}” does not follow its keys. Look for drivers, constraints, "
-            f"a solo NLA track or uneven scale on “{rig.name}”."
+            f"“{expected['bones'][misses.argmax()]}” does not follow its keys. Look for drivers, constraints "
+            f"or uneven scale on “{rig.name}”."
         )
 
 
@@ -122,7 +156,7 @@ def _apply(job: Job, request: Message, answer: Message) -> list[str]:
     try:
         if rig is None:
             rig = body.create(scene, answer["new_rig"], made)
-        placement = request["reactor"]["basis"][0] if request["reactor"] else np.array(rig.matrix_basis)
+        placement = request.get("placement", np.array(rig.matrix_basis))
         new = [_new_take(job, rig, result, placement.tolist(), made) for result in answer["takes"]]
     except BaseException:
         bpy.data.batch_remove(made)
@@ -145,15 +179,15 @@ def _apply(job: Job, request: Message, answer: Message) -> list[str]:
 def run(job: Job) -> Steps:
     scene, reactor = job.scene, job.pair.reactor
     rigs = [job.pair.actor, *filter(None, [reactor])]
+    changes.Watch(scene, rigs)  # they may have gone since the click
     worker, redone = client.worker(), takes.current(reactor)
     everyone = rigs + selection.bystanders(scene, job.pair)
-    request = yield from staged(_request(job), "Reading the animation", (0, 0.2), scene, everyone)
+    request = yield from staged(request_for(job), "Reading the animation", (0, 0.2), scene, everyone)
     answer = yield from staged(worker.ask(request), "Generating", (0.2, 1), scene, rigs)
     yield from staged(_until_free(), "Waiting for Object or Pose Mode", (1, 1), scene, rigs)
     if reactor:
         if problem := selection.unkeyable(reactor):
             raise MoReactError(problem)
-        renamed = set(request["reactor"]["bones"][1:]) != set(reactor.pose.bones.keys())
-        if renamed or (job.redo and takes.current(reactor) != redone):
-            raise MoReactError(f"“{reactor.name}” was changed while MoReact was working; generate again.")
+        if job.redo and takes.current(reactor) != redone:
+            raise changes.interrupted(f"“{reactor.name}” was given another take")
     return _apply(job, request, answer)

@@ -18,7 +18,6 @@ Steps = Generator[tuple[str, float], None, list[str]]  # yields what it is doing
 
 _TICK = 0.02  # seconds between polls from the timer
 _SCRIPT_TICK = 0.002
-_INTERRUPTIONS = (handlers.undo_pre, handlers.redo_pre, handlers.load_pre)
 
 
 @dataclass
@@ -111,15 +110,21 @@ def warm_up(again: bool = False) -> None:
         bpy.app.timers.register(_warm)
 
 
-@handlers.persistent
-def _interrupt(*_: object) -> None:
+def _interrupt(cause: str) -> None:
     status.error, status.notes = "", []
-    cancel("Cancelled, since the scene was undone or replaced.")
+    cancel(f"Cancelled, since {cause} while MoReact was working.")
+
+
+_INTERRUPTIONS = [
+    (handlers.undo_pre, handlers.persistent(lambda *_: _interrupt("a step was undone"))),
+    (handlers.redo_pre, handlers.persistent(lambda *_: _interrupt("a step was redone"))),
+    (handlers.load_pre, handlers.persistent(lambda *_: _interrupt("another file was loaded"))),
+]
 
 
 def attach() -> None:
-    for event in _INTERRUPTIONS:
-        event.append(_interrupt)
+    for event, handler in _INTERRUPTIONS:
+        event.append(handler)
     atexit.register(client.stop)
 
 
@@ -128,7 +133,7 @@ def detach() -> None:
     client.stop()
     status.warmed = False
     atexit.unregister(client.stop)
-    for event in _INTERRUPTIONS:
-        event.remove(_interrupt)
+    for event, handler in _INTERRUPTIONS:
+        event.remove(handler)
     for timer in filter(bpy.app.timers.is_registered, (_tick, _warm)):
         bpy.app.timers.unregister(timer)

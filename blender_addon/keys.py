@@ -8,7 +8,7 @@ from mathutils import Euler, Quaternion
 
 from moreact_core.wire import OBJECT, Message
 
-from . import compat, rigify, takes
+from . import compat, rigify, timing
 
 Curves = dict[str, np.ndarray]  # by data path: (frames, components), or one row for a value that does not change
 
@@ -37,16 +37,35 @@ def _in_mode(quaternions: np.ndarray, mode: Any) -> np.ndarray:
 
 
 def _animated(rig: bpy.types.Object) -> set[str]:
-    actions = {rig.animation_data.action, *(strip.action for strip in takes.strips(rig))} if rig.animation_data else ()
-    return {curve.data_path for action in actions if action for curve in compat.all_curves(action)}
+    users = [rig.animation_data, *timing.live_strips(rig.animation_data)] if rig.animation_data else []
+    return {curve.data_path for user in users for curve in compat.curves_of(user)}
+
+
+def _without_deltas(channel: Message, deltas: Message) -> Message:
+    """Blender adds an object's delta transforms to its channels."""
+    turn = Quaternion(deltas["rotation"]).inverted()
+    rotation = np.array([(turn @ Quaternion(row))[:] for row in channel["rotation"].tolist()])
+    return channel | {"location": channel["location"] - deltas["location"], "rotation": rotation}
+
+
+def deltas_of(rig: bpy.types.Object) -> Message:
+    turn = rig.delta_rotation_quaternion.normalized()
+    if rig.rotation_mode != "QUATERNION":
+        euler = rig.rotation_mode != "AXIS_ANGLE"  # which has no delta that a user can set
+        turn = Euler(rig.delta_rotation_euler, rig.rotation_mode).to_quaternion() if euler else Quaternion()
+    return {"location": np.array(rig.delta_location), "rotation": turn[:]}
 
 
 def curves_for(rig: bpy.types.Object, result: Message) -> Curves:
-    """Rotations of the body are always keyed; other channels only if they move, or something else would move them."""
+    """Rotations of the body are always keyed, and other channels if they move or something else would move them.
+
+    Scale is never keyed: it stays the user's.
+    """
     channels, curves, animated = result["channels"], {}, _animated(rig)
+    channels = channels | {OBJECT: _without_deltas(channels[OBJECT], deltas_of(rig))}
     if rigify.is_rigify(rig):
         curves = {path: np.array([[value]]) for path, value in rigify.switches(rig).items()}
-        resting = {"location": np.zeros((1, 3)), "rotation": np.eye(1, 4), "scale": np.ones((1, 3)), "units": 1}
+        resting = {"location": np.zeros((1, 3)), "rotation": np.eye(1, 4), "units": 1}
         channels = channels | {bone: resting for bone in rigify.RESTING if bone in rig.pose.bones}
     for bone, channel in channels.items():
         owner = rig if bone == OBJECT else rig.pose.bones[bone]
@@ -54,7 +73,6 @@ def curves_for(rig: bpy.types.Object, result: Message) -> Curves:
         for name, values, still in (
             ("location", channel["location"], _STILL_PLACE * result["height"] * channel["units"]),
             (rotation, _in_mode(channel["rotation"], owner.rotation_mode), _STILL),
-            ("scale", channel["scale"], _STILL),
         ):
             path, moves = path_of(rig, bone, name), np.ptp(values, axis=0).max() > still
             placing = bone in result["above"] or bone == OBJECT
@@ -63,7 +81,8 @@ def curves_for(rig: bpy.types.Object, result: Message) -> Curves:
                 curves[path] = values if moves else values[:1]
         if bone != OBJECT:
             curves |= {held.path_from_id("enabled"): np.zeros((1, 1)) for held in owner.constraints}
-    return curves
+    moving = [path for path in animated if path.startswith(("delta_location", "delta_rotation"))]
+    return curves | {path: np.array([getattr(rig, path)[:]]) for path in moving}
 
 
 def points(curve: bpy.types.FCurve, name: str = "co") -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from moreact_core import MoReactError
+from moreact_core.files.atomic import write_text
 from moreact_core.motion.skeleton import JOINT_NAMES
 
 MAPPING_VERSION = 1
@@ -38,11 +39,9 @@ def set_mapping(scene: bpy.types.Scene, rig: bpy.types.Object, bones: dict[str, 
 
 
 def write_mapping(path: Path, bones: dict[str, str]) -> None:
-    text = json.dumps({"format_version": MAPPING_VERSION, "bones": bones}, indent=2, ensure_ascii=False)
-    try:
-        path.write_text(text + "\n", encoding="utf-8")
-    except OSError as error:
-        raise MoReactError(f"Cannot write {path} ({error.strerror}); choose another place.") from error
+    write_text(
+        path, json.dumps({"format_version": MAPPING_VERSION, "bones": bones}, indent=2, ensure_ascii=False) + "\n"
+    )
 
 
 def read_mapping(path: Path, rig: bpy.types.Object, known: set[str]) -> dict[str, str]:

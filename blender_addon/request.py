@@ -10,7 +10,7 @@ from moreact_core import MoReactError
 from moreact_core.motion import limits
 from moreact_core.wire import Message
 
-from . import armatures, paths, selection
+from . import armatures, paths, selection, timing
 
 RANGED = ("PROMPT", "HOLD")
 
@@ -19,7 +19,7 @@ def frames_for(scene: bpy.types.Scene, actor: bpy.types.Object) -> tuple[int, in
     settings = scene.moreact
     if settings.range == "CUSTOM":
         return settings.first, settings.last
-    return selection.scene_frames(scene) if settings.range == "SCENE" else selection.animated_frames(actor, scene)
+    return timing.scene_frames(scene) if settings.range == "SCENE" else timing.animated_frames(actor, scene)
 
 
 def check_frames(scene: bpy.types.Scene, first: int, last: int) -> None:

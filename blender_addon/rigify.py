@@ -8,14 +8,17 @@ from moreact_core.wire import OBJECT
 
 _ORIGINAL, _DEFORM = "ORG-", "DEF-"
 ROOT = "root"
-RESTING = ("hips", "chest")  # these bend the spine on top of its FK controls
+# These bend the spine on top of its FK controls, and roll the IK feet.
+RESTING = ("hips", "chest", *(f"foot_{part}_ik.{side}" for part in ("heel", "spin") for side in "LR"))
 # With these values, each control is carried rigidly by the one above it.
 _SWITCHES = {"IK_FK": 1, "FK_limb_follow": 0, "neck_follow": 1, "head_follow": 1, "torso_parent": 1}
+_SWITCHES |= {"IK_parent": 1, "pole_parent": 1}  # the root
 
 
 def is_rigify(rig: bpy.types.Object) -> bool:
-    bones = rig.data.bones
-    return bool(rig.data.get("rig_id")) and ROOT in bones and any(bone.name.startswith(_ORIGINAL) for bone in bones)
+    """An export keeps the names and the `rig_id`, but not the constraints that make the controls work."""
+    working = (bone.constraints for bone in rig.pose.bones if bone.name.startswith(_ORIGINAL))
+    return bool(rig.data.get("rig_id")) and ROOT in rig.data.bones and any(working)
 
 
 def _body_parent(bone: bpy.types.Bone) -> str:
@@ -33,26 +36,48 @@ def body(rig: bpy.types.Object) -> dict[str, str]:
     return {ROOT: OBJECT} | {b.name: _body_parent(b) for b in rig.data.bones if b.name.startswith(_ORIGINAL)}
 
 
+def original_of(bone: bpy.types.Bone) -> str:
+    """The body bone that a deforming bone follows."""
+    names = (re.sub(f"^{_DEFORM}", _ORIGINAL, each.name) for each in (bone, *bone.parent_recursive))
+    return next((name for name in names if name.startswith(_ORIGINAL) and name in bone.id_data.bones), ROOT)
+
+
 def _suffixed(name: str, suffix: str) -> str:
     stem, dot, rest = name.partition(".")
     return f"{stem}{suffix}{dot}{rest}"
 
 
 def controls(rig: bpy.types.Object) -> dict[str, str]:
-    """Each control, and the body bone that it moves. IK hands and feet follow too, ready for a switch back to IK."""
+    """Each control, and the body bone that it moves. The IK controls follow too, ready for a switch back to IK."""
     bones, found = rig.data.bones, dict[str, str]()
     originals = [bone for bone in bones if bone.name.startswith(_ORIGINAL)]
     for bone in originals:
         name = bone.name.removeprefix(_ORIGINAL)
         names = [_suffixed(name, "_fk"), name]
-        if name.startswith(("hand", "foot")):
-            names.append(_suffixed(name, "_ik"))
+        names += [_suffixed(name, "_ik"), _suffixed(name, "_ik_target")]
         found |= {control: bone.name for control in names if control in bones}
     for control in filter(None, map(bones.get, ("neck", "head"))):
         found[control.name] = min(originals, key=lambda bone: _apart(bone, control)).name
     if torso := bones.get("torso"):
         spine = (found[bone.name] for bone in torso.children_recursive if bone.name in found and "_fk" in bone.name)
         found[torso.name] = next(spine, originals[0].name)  # the bone at its pivot
+    return found
+
+
+def poles(rig: bpy.types.Object) -> dict[str, list[str]]:
+    """By each limb's upper body bone: what turns its knee or elbow in IK, with and without a pole target.
+
+    The last is the bone above those, which keeps pointing at the hand or foot.
+    """
+    found = {}
+    for bone in rig.data.bones:
+        name = bone.name.removeprefix(_ORIGINAL)
+        if name != bone.name and _suffixed(name, "_ik_target") in rig.data.bones:
+            found[bone.name] = [
+                _suffixed(name, "_ik_target"),
+                _suffixed(name, "_ik"),
+                f"MCH-{_suffixed(name, '_ik_swing')}",
+            ]
     return found
 
 

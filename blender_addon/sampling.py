@@ -1,11 +1,16 @@
 """Reading animation without touching the user's scene."""
 
+import math
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 
 import bpy
 import numpy as np
+
+from moreact_core import MoReactError
+
+from . import compat, timing, values
 
 _SLICE = 0.08  # seconds of sampling before the interface gets a turn
 
@@ -21,21 +26,42 @@ def scratch_scene() -> Iterator[bpy.types.Scene]:
 
 
 @contextmanager
-def _evaluating(rig: bpy.types.Object, like: bpy.types.Scene) -> Iterator[Callable[[int], bpy.types.Object]]:
+def _borrowed(scene: bpy.types.Scene) -> Iterator[bpy.types.Scene]:
+    """The user's own scene, put back afterwards on its frame and with the changes that are not keyed yet."""
+    frame, subframe, unkeyed = scene.frame_current, scene.frame_subframe, []
+    for thing in (scene, *scene.objects):
+        if animation := thing.animation_data:
+            curves = [curve for user in (animation, *timing.live_strips(animation)) for curve in compat.curves_of(user)]
+            unkeyed.append((thing, curves, values.read(thing, curves)))
+    try:
+        yield scene
+    finally:
+        scene.frame_set(frame, subframe=subframe)
+        for thing, curves, before in unkeyed:
+            keyed = values.read(thing, curves)
+            values.restore(thing, {path: value for path, value in before.items() if value != keyed[path]})
+
+
+@contextmanager
+def _evaluating(rig: bpy.types.Object, home: bpy.types.Scene) -> Iterator[Callable[[float], bpy.types.Object]]:
     """In a scene of its own only the rig and what it depends on are evaluated, even if hidden.
 
-    The user's frame stays where it is, and so do poses that are not keyed yet.
+    A rig that depends on its scene, through a driver or a rigid body, is evaluated there, along with all else in it.
     """
+    if rig.mode == "EDIT":
+        raise MoReactError(f"“{rig.name}” was put in Edit Mode while it was being read; leave it and generate again.")
     probe = bpy.data.objects.new("MoReact probe", bpy.data.meshes.new("MoReact probe"))
     try:
-        with scratch_scene() as scene:
-            scene.render.fps, scene.render.fps_base = like.render.fps, like.render.fps_base
+        with _borrowed(home) if home in timing.movers(rig, home) else scratch_scene() as scene:
+            if scene != home:
+                scene.render.fps, scene.render.fps_base = home.render.fps, home.render.fps_base
             scene.collection.objects.link(probe)
             skinning = probe.modifiers.new("Armature", "ARMATURE")
             skinning.object, skinning.use_bone_envelopes = rig, True  # so that it depends on every bone
 
-            def at(frame: int) -> bpy.types.Object:
-                scene.frame_set(frame)
+            def at(frame: float) -> bpy.types.Object:
+                shown = frame / timing.stretch(scene)
+                scene.frame_set(math.floor(shown), subframe=shown % 1)
                 return rig.evaluated_get(scene.view_layers[0].depsgraph)
 
             yield at
@@ -74,6 +100,7 @@ def sample(
         yield len(rows) / len(frames)
 
 
-def heads_at(rig: bpy.types.Object, scene: bpy.types.Scene, frame: int, bones: Sequence[str]) -> np.ndarray:
+def pose_at(rig: bpy.types.Object, scene: bpy.types.Scene, frame: float, bones: Sequence[str]) -> np.ndarray:
+    """`world_pose` on one frame."""
     with _evaluating(rig, scene) as at:
-        return world_pose(at(frame), [rig.pose.bones.find(bone) for bone in bones])[1:, :3, 3]
+        return world_pose(at(frame), [rig.pose.bones.find(bone) for bone in bones])

@@ -1,13 +1,10 @@
 """Who acts, who reacts and over which frames, from the selection and the panel."""
 
-import math
 from dataclasses import dataclass
 
 import bpy
 
-from . import compat, takes
-
-_SHORTEST = 0.5  # seconds; an action shorter than this is a pose, and the scene's range is used
+from . import takes
 
 
 def alive(thing: bpy.types.Object | None, scene: bpy.types.Scene) -> bpy.types.Object | None:
@@ -80,42 +77,3 @@ def bystanders(scene: bpy.types.Scene, pair: Selection) -> list[bpy.types.Object
     rigs = [rig for rig in dict.fromkeys(rigs) if alive(rig, scene) and takes.playing(rig)]
     rigs.append(alive(takes.answered_by(pair.actor), scene))
     return [rig for rig in dict.fromkeys(rigs) if rig and rig != pair.reactor and rig.visible_get() and not unfit(rig)]
-
-
-def _movers(thing: bpy.types.Object, found: set[bpy.types.Object]) -> set[bpy.types.Object]:
-    """The object, and all that move it as parents or as targets of constraints."""
-    found.add(thing)
-    owners = [thing, *(thing.pose.bones if thing.pose else ())]
-    targets = {getattr(constraint, "target", None) for owner in owners for constraint in owner.constraints}
-    for other in {thing.parent, *targets} - {None} - found:
-        _movers(other, found)
-    return found
-
-
-def _spans(thing: bpy.types.Object) -> list[tuple[float, float]]:
-    """Endless for an action that a modifier repeats."""
-    animation = thing.animation_data
-    if animation is None:
-        return []
-    tracks = [track for track in animation.nla_tracks if animation.use_nla and not track.mute]
-    tracks = [track for track in tracks if track.is_solo] or tracks
-    spans = [(strip.frame_start, strip.frame_end) for track in tracks for strip in track.strips if not strip.mute]
-    if action := animation.action:
-        repeats = any(curve.modifiers for curve in compat.all_curves(action))
-        spans.append((-math.inf, math.inf) if repeats else (action.frame_range[0], action.frame_range[1]))
-    return spans
-
-
-def scene_frames(scene: bpy.types.Scene) -> tuple[int, int]:
-    if scene.use_preview_range:
-        return scene.frame_preview_start, scene.frame_preview_end
-    return scene.frame_start, scene.frame_end
-
-
-def animated_frames(rig: bpy.types.Object, scene: bpy.types.Scene) -> tuple[int, int]:
-    """The first and last frame of whatever moves the rig."""
-    spans = [span for thing in _movers(rig, set()) for span in _spans(thing) if span[1] > span[0]]
-    first, last = min((span[0] for span in spans), default=0), max((span[1] for span in spans), default=0)
-    if _SHORTEST <= (last + 1 - first) * scene.render.fps_base / scene.render.fps < math.inf and spans:
-        return round(first), round(last)
-    return scene_frames(scene)

@@ -1,15 +1,14 @@
 """Takes: actions that remember how they were made, and which one a rig plays."""
 
 import json
-from typing import Any
 
 import bpy
 from mathutils import Matrix
 
 from moreact_core import MoReactError
-from moreact_core.wire import Message
+from moreact_core.wire import OBJECT, Message
 
-from . import compat, records
+from . import compat, nla, records, timing, values
 
 FORMAT_VERSION = 1
 _NAME_LENGTH = 40
@@ -54,75 +53,77 @@ def stored(take: bpy.types.Action, name: str) -> Message:
     return json.loads(getattr(take.moreact, name))
 
 
-def label(take: bpy.types.Action, name: str) -> None:
+def beats(take: bpy.types.Action) -> list[Message]:
+    """How its prompt was read: each part's `text`, and its `start` and `end` frames."""
+    return stored(take, "outcome").get("beats", [])
+
+
+def label(take: bpy.types.Action, name: str, numbered: bool = True) -> None:
     """Make it the newest take, saved with the file even while no rig plays it."""
     number = 1 + max((other.moreact.number for other in of(take.moreact.reactor)), default=0)
     take.moreact.format_version, take.moreact.number, take.moreact.kept = FORMAT_VERSION, number, False
-    take.name, take.use_fake_user = f"{number} {name[:_NAME_LENGTH].strip()}", True
+    take.name, take.use_fake_user = f"{number} {name[:_NAME_LENGTH].strip()}" if numbered else name, True
 
 
-def _owner(rig: bpy.types.Object, path: str) -> tuple[Any, str, bool]:
-    custom = path.endswith('"]')
-    owner, _, name = path.removesuffix('"]').rpartition('["' if custom else ".")
-    return rig.path_resolve(owner) if owner else rig, name, custom
+def _keyed(rig: bpy.types.Object, take: bpy.types.Action | None) -> Message:
+    """The present value of each property that the take keys."""
+    return values.read(rig, compat.all_curves(take)) if take else {}
 
 
-def _paths(rig: bpy.types.Object, take: bpy.types.Action | None) -> dict[str, Any]:
-    """The present value of each property that the take keys, where the rig still has it."""
-    values = {}
-    for path in {curve.data_path for curve in compat.all_curves(take)} if take else ():
-        try:
-            owner, name, custom = _owner(rig, path)
-            value = owner[name] if custom else getattr(owner, name)
-        except (ValueError, KeyError):
-            continue
-        values[path] = value if isinstance(value, int | float | str) else list(value)
-    return values
+def reset(scene: bpy.types.Scene, rig: bpy.types.Object, copy: bpy.types.Object) -> None:
+    """Give a copy of `rig` the values that its keyed properties had before any take."""
+    if (record := records.find(scene, rig)) and (shown := playing(rig)):
+        keyed = {path for take in shown for path in _keyed(copy, take)}
+        values.restore(copy, {path: value for path, value in json.loads(record.unkeyed).items() if path in keyed})
 
 
-def _restore(rig: bpy.types.Object, values: dict[str, Any]) -> None:
-    for path, value in values.items():
-        owner, name, custom = _owner(rig, path)
-        if custom:
-            owner[name] = value
-        else:
-            setattr(owner, name, value)
+def _extrapolation(rig: bpy.types.Object, take: bpy.types.Action) -> str:
+    """A take holds its first and last pose, except where that would freeze other animation of the body."""
+    bones = [bone for bone in json.loads(take.moreact.outcome)["bones"] if bone != OBJECT and bone in rig.pose.bones]
+    body = {"", *(rig.pose.bones[bone].path_from_id() for bone in bones)}
+    beneath = [
+        strip
+        for strip in timing.live_strips(rig.animation_data)
+        if strip.action != take
+        and not nla.is_unkeyed_pose(strip)
+        and any(_is_placing(curve.data_path, body) for curve in compat.curves_of(strip))
+    ]
+    if all(is_take(strip.action) and strip.frame_end <= take.frame_range[1] for strip in beneath):
+        return "HOLD_FORWARD" if beneath else "HOLD"
+    return "NOTHING"
 
 
-def push_down(rig: bpy.types.Object) -> None:
-    """Move the active action to a new NLA track, where it plays as it did."""
-    animation = rig.animation_data
-    action, first = animation.action, not animation.nla_tracks
-    track = animation.nla_tracks.new()
-    track.name = action.name
-    strip = track.strips.new(action.name, int(action.frame_range[0]), action)
-    compat.copy_slot(animation, strip)
-    strip.frame_start_ui = action.frame_range[0]
-    strip.blend_type = animation.action_blend_type
-    strip.extrapolation = animation.action_extrapolation if first or not is_take(action) else "HOLD_FORWARD"
-    if animation.action_influence < 1:
-        strip.use_animated_influence, strip.influence = True, animation.action_influence
-    animation.action = None
+def _is_placing(path: str, owners: set[str]) -> bool:
+    owner, _, name = path.rpartition(".")
+    return owner in owners and name.removeprefix("delta_").startswith(("location", "rotation"))
 
 
 def show(scene: bpy.types.Scene, rig: bpy.types.Object, take: bpy.types.Action | None) -> list[str]:
-    """Make the rig play `take`. An action of the user's goes to the NLA beneath it, so fingers and face play on."""
+    """Make the rig play `take`. An action of the user's goes to the NLA beneath it, and plays on around it."""
     animation, before, notes = rig.animation_data or rig.animation_data_create(), current(rig), []
-    if animation.action and not before:
-        notes.append(f"“{animation.action.name}” is now in the NLA of “{rig.name}”, beneath the take.")
-        push_down(rig)
+    if take:
+        notes = nla.make_way(
+            rig, scene, (take.frame_range[0], take.frame_range[1]), bool(animation.action and not before)
+        )
     record = records.ensure(scene, rig)
-    unkeyed, leaving = json.loads(record.unkeyed), _paths(rig, before)
-    _restore(rig, {path: unkeyed[path] for path in leaving if path in unkeyed})
+    unkeyed, leaving = json.loads(record.unkeyed), _keyed(rig, before)
+    values.restore(rig, {path: unkeyed[path] for path in leaving if path in unkeyed})
     if before and take:  # each take plays from where the object stood for it
         was, will = (Matrix(json.loads(action.moreact.outcome)["placement"]) for action in (before, take))
         if "location" in leaving:
             rig.matrix_basis = will
         elif was != will:
             rig.matrix_basis = rig.matrix_basis @ was.inverted_safe() @ will
-    record.unkeyed = json.dumps(_paths(rig, take) | (unkeyed if playing(rig) else {}))
+    keyed = _keyed(rig, take)
+    unkeyed = keyed | (unkeyed if playing(rig) else {})
+    record.unkeyed = json.dumps(unkeyed)
     compat.assign(animation, take)
     animation.action_blend_type, animation.action_influence = "REPLACE", 1
+    animation.action_extrapolation = _extrapolation(rig, take) if take else "HOLD"
+    if take and animation.action_extrapolation == "NOTHING":
+        nla.hold_unkeyed(rig, {path: unkeyed[path] for path in keyed}, take.frame_range[0])
+    elif not playing(rig):
+        nla.drop_unkeyed(rig)
     rig.update_tag(refresh={"OBJECT", "DATA", "TIME"})
     return notes
 

@@ -9,7 +9,7 @@ from bpy.props import EnumProperty
 
 from moreact_core import MoReactError
 
-from .. import armatures, paths, request, selection, takes
+from .. import armatures, paths, request, selection, takes, timing
 from ..properties import CUE_KINDS
 from .base import Command, TakeCommand, shown_take
 
@@ -74,7 +74,8 @@ class AddCue(Command):
         return next(row[2] for row in CUE_KINDS if row[0] == properties.kind)
 
     def run(self, context: bpy.types.Context) -> None:
-        scene, frame, reactor = context.scene, context.scene.frame_current, selection.selected(context).reactor
+        scene, reactor = context.scene, selection.selected(context).reactor
+        frame = timing.action_frame(scene, scene.frame_current)
         if self.kind != "PIN":
             _add_cue(scene, self.kind, frame, frame + round(scene.render.fps / scene.render.fps_base))
             return
@@ -112,11 +113,13 @@ class CuesFromMarkers(Command):
 
     def run(self, context: bpy.types.Context) -> None:
         scene, actor = context.scene, selection.selected(context).actor
-        last = (request.frames_for(scene, actor) if actor else selection.scene_frames(scene))[1]
+        last = (request.frames_for(scene, actor) if actor else timing.scene_frames(scene))[1]
         named = {
-            marker.frame: marker.name
+            frame: marker.name
             for marker in scene.timeline_markers
-            if not marker.camera and marker.frame <= last and marker.name != f"F_{marker.frame:02}"
+            if (frame := timing.action_frame(scene, marker.frame)) <= last
+            and not marker.camera
+            and marker.name != f"F_{marker.frame:02}"
         }
         if not named:
             raise MoReactError("No timeline marker has a name; add markers with M and name them with F2.")

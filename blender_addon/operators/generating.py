@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, StringProperty
 from moreact_core import MoReactError
 from moreact_core.wire import Message
 
-from .. import generation, jobs, request, selection, takes
+from .. import generation, jobs, request, selection, takes, timing
 from .base import Command, JobCommand, TakeCommand, shown_take
 
 
@@ -60,7 +60,7 @@ class Regenerate(JobCommand, TakeCommand):
         scene, take = context.scene, shown_take(context)
         pair, order = _pair_of(take, scene), takes.stored(take, "order")
         if order["follows_actor"]:
-            first, last = order["frames"] = selection.animated_frames(pair.actor, scene)
+            first, last = order["frames"] = timing.animated_frames(pair.actor, scene)
             request.check_frames(scene, first, last)
             order["cues"] = [cue for cue in order["cues"] if cue["end"] >= first and cue["start"] <= last]
         return generation.run(generation.Job(scene, pair, order, [take.moreact.seed], advance_seed=False))

@@ -7,9 +7,10 @@ from bpy.props import StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from moreact_core import MoReactError
+from moreact_core.rigs.rig import END_SITE
 from moreact_core.wire import OBJECT
 
-from .. import armatures, client, generation, jobs, records, selection
+from .. import armatures, client, generation, jobs, records, selection, timing
 from .base import Command, JobCommand
 
 
@@ -19,7 +20,7 @@ def mapped_rig(context: bpy.types.Context) -> bpy.types.Object | None:
 
 
 def _detect(scene: bpy.types.Scene, rig: bpy.types.Object) -> jobs.Steps:
-    reading = armatures.describe(rig, scene, armatures.spread(*selection.animated_frames(rig, scene)))
+    reading = armatures.describe(rig, scene, armatures.spread(*timing.animated_frames(rig, scene)))
     armature = yield from generation.staged(reading, "Reading the rig", (0, 0.5), scene, [rig])
     asking = client.worker().ask({"kind": "map", "armature": armature | {"corrections": {}}})
     answer = yield from generation.staged(asking, "Finding the joints", (0.5, 1), scene, [rig])
@@ -84,7 +85,9 @@ class Load(MappingCommand, ImportHelper):  # type: ignore[misc]
 
     def run(self, context: bpy.types.Context) -> None:
         rig = mapped_rig(context)
-        bones = records.read_mapping(Path(bpy.path.abspath(self.filepath)), rig, {OBJECT, *armatures.body_bones(rig)})
+        known = armatures.body_bones(rig)
+        ends = (bone + END_SITE for bone in known)
+        bones = records.read_mapping(Path(bpy.path.abspath(self.filepath)), rig, {OBJECT, *known, *ends})
         records.set_mapping(context.scene, rig, bones)
 
 

@@ -7,7 +7,7 @@ from bpy.props import FloatProperty, IntProperty
 
 from moreact_core import MoReactError
 
-from .. import selection, takes, thinning
+from .. import nla, selection, takes, thinning
 from .base import Command, TakeCommand, shown_take
 
 
@@ -67,7 +67,7 @@ class Push(TakeCommand):
     def run(self, context: bpy.types.Context) -> None:
         take = shown_take(context)
         take.moreact.kept = True
-        takes.push_down(take.moreact.reactor)
+        nla.push_down(take.moreact.reactor)
 
 
 class Thin(TakeCommand):

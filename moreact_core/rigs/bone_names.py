@@ -7,7 +7,16 @@ from moreact_core.rigs.rig import lineage
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SIDES = {"l": LEFT, "left": LEFT, "lf": LEFT, "r": RIGHT, "right": RIGHT, "rt": RIGHT}
-_HELPERS = {"twist", "roll", "ik", "pole", "target", "share", "tweak", "mch", "ctrl", "nub", "end", "corrective"}
+_TIPS = {"nub", "end"}
+_IN_LIMB = {"twist", "roll", "tweak", "share", "corrective", "helper", "hlp"}
+_CONTROLS = {"ik", "pole", "target", "ctrl", "mch", "vis", "camera"}
+# MikuMikuDance's bones in its own words, longest first.
+_JAPANESE = {
+    "捩": "twist", "ＩＫ": "ik", "左": "left", "右": "right", "手首": "wrist", "足首": "ankle", "つま先": "toe",
+    "足先": "toe", "手先": "end", "ひじ": "elbow", "ひざ": "knee", "下半身": "hips", "上半身": "spine",
+    "肩": "shoulder", "腕": "arm", "足": "leg", "首": "neck", "頭": "head",
+}  # fmt: skip
+_JAPANESE_WORD = re.compile("|".join(_JAPANESE))
 # Joints claim bones in this order, each by its most telling name first. So "shoulder" is the upper arm only where
 # no other bone is, and "foot" is the toe only beside an "ankle".
 _STEMS = (
@@ -26,7 +35,17 @@ _LONGEST_STEM = 2  # words
 
 def words(name: str) -> list[str]:
     """The lower-case words of a bone's name, without its namespace and numbers."""
-    return [word.lower() for word in _WORD.findall(re.split(r"[:|]", name)[-1])]
+    bare = _JAPANESE_WORD.sub(lambda word: f" {_JAPANESE[word[0]]} ", re.split(r"[:|]", name)[-1])
+    return [word.lower() for word in _WORD.findall(bare)]
+
+
+def is_limb_helper(name: str) -> bool:
+    """A bone that spreads a limb's twist or keeps its volume. The name may be all in one letter case."""
+    return bool(_IN_LIMB.intersection(words(name))) or "twist" in name.lower()
+
+
+def is_control(name: str) -> bool:
+    return bool(_CONTROLS.intersection(words(name)))
 
 
 def side_of(name: str) -> int | None:
@@ -36,7 +55,7 @@ def side_of(name: str) -> int | None:
 def _readings(name: str) -> set[tuple[int, str]]:
     """Each (side, stem) that a name can be read as. What comes before the stem is a prefix, and ignored."""
     parts = words(name)
-    if _HELPERS.intersection(parts):
+    if _TIPS.intersection(parts) or is_limb_helper(name) or is_control(name):
         return set()
     side = side_of(name)
     parts = [word for word in parts if word not in _SIDES and word not in _SUFFIXES]

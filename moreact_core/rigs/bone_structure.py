@@ -8,10 +8,12 @@ import numpy as np
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.skeleton import REST_JOINTS, Array
-from moreact_core.rigs.rig import Rig, children_of, lineage, top_down
+from moreact_core.rigs.bone_names import is_limb_helper
+from moreact_core.rigs.rig import Rig, children_of, is_end_site, lineage, top_down
 
 _POSES = 12
-_LONGEST_CHAIN = 9  # collar, arm and hand, with two twist bones in each half
+_LONGEST_CHAIN = 10  # collar, arm and hand, with two twist bones in each half
+_IN_LINE = np.cos(np.radians(12))  # a limb that never bends further at a bone has no joint there
 _SHORTEST_LIMB = 0.12  # as a share of the longest path through the rig
 _SIBLINGS, _SHORTLIST = 24, 30
 _WORST_FIT = 7.0  # costs are roughly logarithms of how far each proportion is from a human's
@@ -32,12 +34,15 @@ class Tree:
 
     def __init__(self, rig: Rig, parents: tuple[int, ...]) -> None:
         self.parents, self.children = parents, children_of(parents)
+        self.helpers = np.array([is_limb_helper(name) for name in rig.names])
+        self.end_sites = np.array([is_end_site(name) for name in rig.names])
         self.heads = rig.heads[:: max(len(rig) // _POSES, 1)].astype(np.float64)
         above = [bone if parent < 0 else parent for bone, parent in enumerate(parents)]
         self.lengths = np.median(np.linalg.norm(self.heads - self.heads[:, above], axis=-1), axis=0)
         self.reach = np.zeros(len(parents))  # the longest path on from each bone
         for bone in reversed(top_down(parents)):
-            self.reach[bone] = max((self.span(child) for child in self.children[bone]), default=0)
+            bones = (child for child in self.children[bone] if not self.end_sites[child])
+            self.reach[bone] = max(map(self.span, bones), default=0)
 
     def span(self, bone: int) -> float:
         return self.lengths[bone] + self.reach[bone]
@@ -76,11 +81,18 @@ def _pairs(tree: Tree, ours: Array) -> list[_Pair]:
             # Fingers branch from a wrist, which so cannot lie within the forearm.
             branching = np.cumsum([len(tree.children[bone]) > 2 for bone in first])
             detour = np.diff(np.cumsum(tree.lengths[first])[steps]) / np.median(lengths[..., 0], axis=0) - 1
+            # A first bone that leads away from the body may be in line with its limb, as a collar is in a T-pose.
+            lead = rot.unit(points[:, :, 0] - tree.heads[:, np.array(tree.parents)[bones[:, 0]]])
+            in_line = (lead * rot.unit(points[:, :, 1] - points[:, :, 0])).sum(-1).min((0, 2)) > _IN_LINE
+            within_limb = in_line & (steps[:, 0] > (ours is _ARM))
             costs = (
                 10 * np.abs(detour).sum(1)  # twist bones lie on the limb's line
                 + 3 * np.abs(np.log(a / b * lower / upper))
                 + 0.7 * np.abs(np.log(wide / (a + b) * (upper + lower) / width))
                 + 0.1 * skipped.sum(1)
+                + 2 * within_limb
+                + _WORST_FIT * tree.helpers[bones].any((1, 2))
+                + tree.end_sites[bones[:, 2, 0]]
                 + 1.5 * (branching[steps[:, 2] - 1] > branching[steps[:, 1]])
                 + 0.3 * np.abs(skipped[:, 0] - skipped[:, 1])
                 + 8 * np.abs(np.log(lengths[..., 0] / lengths[..., 1])).mean(0).sum(-1)

@@ -17,6 +17,7 @@ from moreact_core.rigs.rig import BoneMap, Rig, even_frames
 _PELVIS_ABOVE_HIPS = -middle(REST_OFFSETS, sk.HIPS)
 _ONLY_CHILD = {parent: joint for joint, parent in enumerate(PARENTS) if joint and PARENTS.count(parent) == 1}
 _AIMABLE = 0.04  # m; a shorter bone has no direction to speak of
+_UPRIGHT = 0.95  # the least cosine between up and a rest pose that stands on the floor
 _RIGID = 1e-4  # m; a joint this near its place needs no aiming
 
 
@@ -77,20 +78,46 @@ def with_flat_soles(rig: Rig, calibration: Calibration, axes: Array) -> Calibrat
     return replace(calibration, corrections=corrections)
 
 
+def axes_of(rig: Rig, calibration: Calibration) -> Array:
+    """The turn from the rig's axes into the core's."""
+    if rig.up_is_certain:
+        return ground.axes_for(rig.up)
+    joints, frames, size = body_of(rig.sampled(), calibration)
+    rest_up = calibration.pose(rig.at_rest())[1][0, sk.PELVIS, :, 1] if calibration.from_rest else None
+    return ground.find_axes(joints / size, frames, rig.up, rest_up)
+
+
+def rest_level(rig: Rig, calibration: Calibration, axes: Array) -> float | None:
+    """The height of the floor on which the rest pose stands, in the rig's units, if it stands upright."""
+    joints, frames, size = body_of(rig.at_rest(), calibration)
+    if not calibration.from_rest or (axes @ frames[0, sk.PELVIS])[1, 1] < _UPRIGHT:
+        return None
+    return float(ground.lowest_levels(joints @ axes.T / size)[0]) * size
+
+
+def _floor(rig: Rig, calibration: Calibration, axes: Array, joints: Array, size: float) -> float:
+    """Under the poses. Files have their floor at zero, so a body just above it is on something: unless its rest
+    pose stands up there too."""
+    level = ground.find_floor(joints / size, rig.fps)
+    if rig.up_is_certain or not ground.is_raised(level, 0.0):
+        return level * size
+    at_rest = rest_level(rig, calibration, axes)
+    return level * size if at_rest is not None and abs(at_rest / size - level) < ground.SAME_FLOOR else 0.0
+
+
 def to_motion(rig: Rig, bone_map: BoneMap | None = None, space: Space | None = None) -> Motion:
     """Pass another motion's `space` to read this one into the same units, axes and floor."""
     limits.check_length(len(rig), rig.fps)
     limits.check_numbers(rig.heads, rig.rotations)
     calibration = calibrate(rig, bone_indices(rig, map_humanoid(rig) if bone_map is None else bone_map))
-    joints, frames, size = body_of(rig, calibration)
-    axes = ground.find_axes(joints / size, frames, rig.up) if space is None else space.axes.astype(np.float32)
+    axes = axes_of(rig, calibration) if space is None else space.axes.astype(np.float32)
     joints, frames, size = body_of(rig, with_flat_soles(rig, calibration, axes))
     joints, frames = joints @ axes.T, axes @ frames
     offsets = bone_offsets(joints, frames)
     _follow(joints, frames, offsets, size)
 
     if space is None:
-        space = Space(axes, ground.metres_per_unit(size), ground.find_floor(joints / size, rig.fps) * size)
+        space = Space(axes, ground.metres_per_unit(size), _floor(rig, calibration, axes, joints, size))
     frames[:, 1:] = rot.inverse(frames[:, PARENTS[1:]]) @ frames[:, 1:]
     root = (joints[:, sk.PELVIS] - (0, space.floor, 0)) * space.metres_per_unit
     return Motion(frames, root, rig.fps, offsets * space.metres_per_unit, space)

@@ -11,7 +11,7 @@ from moreact_core.rigs.bone_names import limbs_by_name
 from moreact_core.rigs.bone_structure import Tree, limbs_by_structure
 from moreact_core.rigs.bone_torso import complete
 from moreact_core.rigs.calibration import across, middle
-from moreact_core.rigs.rig import BoneMap, Rig, lineage
+from moreact_core.rigs.rig import BoneMap, Rig, is_end_site, lineage
 
 _LAYERS = ("DEF-", "ORG-", "")  # Rigify holds the body several times over; the skin follows the first
 _MIRRORED_RIG = -0.05  # knees and toes point this far backwards, in leg lengths, when the named sides are exchanged
@@ -48,12 +48,23 @@ def _are_limbs(tree: Tree, found: dict[int, int]) -> bool:
     return bool((np.abs(np.log(ratios)) < np.log(_UNEVEN)).all())
 
 
+def _with_end_sites(tree: Tree, found: dict[int, int]) -> dict[int, int]:
+    """A forearm or shin that has no bone after it ends at the wrist or ankle."""
+    ends = {}
+    for end in sk.WRISTS + sk.ANKLES:
+        if end not in found and sk.PARENTS[end] in found:
+            last = tree.chain(found[sk.PARENTS[end]])
+            if tree.end_sites[last[-1]] and tree.helpers[last[1:-1]].all():
+                ends[end] = last[-1]
+    return found | ends
+
+
 def _guess(rig: Rig, given: dict[int, int]) -> dict[int, int]:
     """As many joints as can be found."""
     whole, most = Tree(rig, rig.parents), given
     for layer in _LAYERS:
-        names = {bone: name for bone, name in enumerate(rig.names) if name.startswith(layer)}
-        found = limbs_by_name(names, rig.parents) | given
+        names = {bone: name for bone, name in enumerate(rig.names) if name.startswith(layer) and not is_end_site(name)}
+        found = _with_end_sites(whole, limbs_by_name(names, rig.parents) | given)
         most = max(most, found, key=len)
         if _are_limbs(whole, found):
             witnesses, turned = [whole.heads, rig.rest_heads[None]], _MIRRORED_RIG
@@ -95,7 +106,7 @@ def bone_indices(rig: Rig, bone_map: BoneMap) -> dict[int, int]:
             raise MoReactError(
                 f'"{rig.names[bone]}" is mapped to {sk.JOINT_NAMES[joint]} and another joint; give each its own bone.'
             )
-    joints = _joints(rig.heads[:1], found)[0]
+    joints = _joints(rig.sampled().heads, found).swapaxes(0, 1)
     ends = sk.KNEES + sk.ANKLES + sk.ELBOWS + sk.WRISTS
     for end, other in [*((end, sk.PARENTS[end]) for end in ends), sk.HIPS, sk.SHOULDERS]:
         if (joints[end] == joints[other]).all():

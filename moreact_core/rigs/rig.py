@@ -31,7 +31,8 @@ class Rig:
     heads: Array  # (T, B, 3)
     rotations: Array  # (T, B, 3, 3) without scale
     fps: float
-    up: tuple[float, float, float] = Y_UP  # the format's convention, which decides when the poses do not
+    up: tuple[float, float, float] = Y_UP  # the format's convention
+    up_is_certain: bool = False  # as in a scene, which shows it; a file may break its format's convention
 
     def __post_init__(self) -> None:
         for name in ("rest_heads", "rest_rotations", "heads", "rotations"):
@@ -52,6 +53,10 @@ class Rig:
 
 def even_frames(length: int) -> Array:
     return np.linspace(0, length - 1, min(length, SAMPLED_POSES)).round().astype(int)
+
+
+def is_end_site(name: str) -> bool:
+    return name.endswith(END_SITE)
 
 
 def lineage(parents: tuple[int, ...], bone: int) -> list[int]:

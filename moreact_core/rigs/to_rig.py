@@ -1,5 +1,6 @@
 """A Motion on any humanoid rig's own proportions, with its feet planted and its touches kept."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -13,13 +14,13 @@ from moreact_core.motion.motion import Motion, Space
 from moreact_core.motion.skeleton import PARENTS, REST_OFFSETS, Array
 from moreact_core.rigs import ground
 from moreact_core.rigs.calibration import Calibration, X, Y, calibrate, ramp
-from moreact_core.rigs.from_rig import body_of, bone_offsets, with_flat_soles
+from moreact_core.rigs.carriers import carriers, rest_body
+from moreact_core.rigs.from_rig import axes_of, body_of, bone_offsets, with_flat_soles
 from moreact_core.rigs.humanoid import bone_indices
-from moreact_core.rigs.rig import BoneMap, Rig, top_down
+from moreact_core.rigs.rig import BoneMap, Rig
 
 # Lengths are metres at size 1.
 _SAME_BODY = 5e-4
-_SAME_FLOOR = 0.05  # a rig that stands this near the actor's floor stays on its own level
 _TOUCH = (0.4, 0.25)  # from a wrist to the actor's nearest joint: a touch begins, and is whole
 _GROUNDED = (0.12, 0.03)  # likewise for a foot above its standing height
 _LONGEST_STEP_IN = 0.3  # how far the body may move up so that a short arm reaches
@@ -36,8 +37,7 @@ def _measure(rig: Rig, bone_map: BoneMap, space: Space) -> tuple[Calibration, Ar
     calibration = calibrate(rig.at_rest(), found)
     if not calibration.from_rest:
         calibration = calibrate(rig, found)
-        joints, frames, size = body_of(rig, calibration)
-        calibration = with_flat_soles(rig, calibration, ground.find_axes(joints / size, frames, rig.up))
+        calibration = with_flat_soles(rig, calibration, axes_of(rig, calibration))
     return calibration, bone_offsets(*body_of(rig.at_rest(), calibration)[:2]) * space.metres_per_unit
 
 
@@ -107,15 +107,17 @@ def _on_its_feet(body: Motion, motion: Motion, level: float) -> Motion:
 
 
 def _standing_level(rig: Rig, calibration: Calibration, motion: Motion) -> float:
-    """How much higher the rig's planted ankles are than the motion's."""
+    """How much higher the rig's planted ankles are than the motion's. A rig on the same floor keeps its level."""
     joints, frames = calibration.pose(rig.at_rest())
     level = float(motion.space.to_core(joints[0, sk.ANKLES])[:, 1].mean()) - sk.ANKLE_HEIGHT * motion.size
     upright = (motion.space.axes @ frames[0, sk.PELVIS])[1, 1] > 0.95
-    return level if calibration.from_rest and upright and abs(level) < _SAME_FLOOR * motion.size else 0.0
+    return level if calibration.from_rest and upright and abs(level) < ground.SAME_FLOOR * motion.size else 0.0
 
 
-def to_rig(motion: Motion, rig: Rig, bone_map: BoneMap, actor: Motion | None = None) -> Rig:
-    """`rig` as it performs `motion`, in the motion's space. Bones outside `bone_map` ride on their parents as at rest.
+def to_rig(
+    motion: Motion, rig: Rig, bone_map: BoneMap, actor: Motion | None = None, skinned: Collection[int] = ()
+) -> Rig:
+    """`rig` as it performs `motion`, in the motion's space. Bones outside `bone_map` ride on their `carriers`.
 
     The motion should have the size that `rig_size` gives. Hands that touch `actor` are kept where they are.
     """
@@ -133,16 +135,11 @@ def to_rig(motion: Motion, rig: Rig, bone_map: BoneMap, actor: Motion | None = N
         targets = own + (wrists - own) * touching[..., None]
         body = reach(body, {wrist: targets[:, side] for side, wrist in enumerate(sk.WRISTS)})
 
-    driven = {int(calibration.bones[joint]): joint for joint in np.flatnonzero(calibration.mapped).tolist()}
-    rest_joints, rest_frames, _ = body_of(rig.at_rest(), calibration)
-    turns = space.axes.T @ body.world_rotations @ rot.inverse(rest_frames)
+    rest = rest_body(rig, calibration)
+    turns = space.axes.T @ body.world_rotations @ rot.inverse(rest.frames)
     places = space.from_core(body.joints)
-    heads, rotations = (np.repeat(rest[None], len(motion), 0) for rest in (rig.rest_heads, rig.rest_rotations))
-    carriers: dict[int, int] = {}
-    for bone in top_down(rig.parents):
-        joint = driven.get(bone, carriers.get(rig.parents[bone]))
-        if joint is not None:
-            carriers[bone] = joint
-            heads[:, bone] = places[:, joint] + turns[:, joint] @ (rig.rest_heads[bone] - rest_joints[0, joint])
-            rotations[:, bone] = turns[:, joint] @ rig.rest_rotations[bone]
+    heads, rotations = (np.repeat(still[None], len(motion), 0) for still in (rig.rest_heads, rig.rest_rotations))
+    for bone, joint in carriers(rig, rest, skinned).items():
+        heads[:, bone] = places[:, joint] + turns[:, joint] @ (rig.rest_heads[bone] - rest.joints[joint])
+        rotations[:, bone] = turns[:, joint] @ rig.rest_rotations[bone]
     return replace(rig, heads=heads, rotations=rotations, fps=motion.fps)

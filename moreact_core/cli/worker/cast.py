@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from moreact_core.cli.worker.armature import Armature
 from moreact_core.cli.worker.directions import controls_for
+from moreact_core.cli.worker.floor import on_reactors_ground
 from moreact_core.cli.worker.target import Target
 from moreact_core.generate.controls import Controls
 from moreact_core.motion.motion import Motion
@@ -47,9 +48,10 @@ class Cast:
 
 def read_cast(request: Message) -> Cast:
     armature = Armature(**request["actor"])
-    actor, target, size = armature.motion(), None, 1.0
+    target = None
     if reactor := request["reactor"]:
         target = Target(**{**reactor, "body": Armature(**reactor["body"])})
-        size = rig_size(target.rig, target.body.bone_map, actor.space) / actor.size
+    actor = on_reactors_ground(armature, target, request)
+    size = rig_size(target.rig, target.body.bone_map, actor.space) / actor.size if target else 1.0
     example, idle = (Armature(**request[name]).motion() if name in request else None for name in ("example", "idle"))
     return Cast(armature, actor, target, size, example, idle)

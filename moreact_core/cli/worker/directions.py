@@ -92,6 +92,7 @@ def controls_for(
         holds=tuple(_hold(*held, actor, motion) for held in cues("HOLD")),
         avoid=tuple(Armature(**other).motion(space) for other in request["others"]),
         size=size,
+        thickness=reactor.thickness if reactor else None,
         clearance=order["clearance"],
         first_frame=first,
         hits=tuple(_hit(*hit, actor, motion) for hit in cues("HIT")),

@@ -32,18 +32,22 @@ def _short_arms(motion: Motion, posed: Rig, bone_map: BoneMap, controls: Control
 def keyed(motion: Motion, target: Target, actor: Motion | None, order: Message, controls: Controls) -> Message:
     bone_map = target.body.bone_map
     with target.body.blamed():
-        posed = to_rig(motion, target.rig, bone_map, actor)
+        posed = to_rig(motion, target.rig, bone_map, actor, target.skinned)
     channels, taken_out = target.channels(posed, motion, order["travel"])
     first, middle = order["frames"][0], len(motion) // 2
     pins = {cue["start"] - first: np.array(cue["pose"]) for cue in order["cues"] if cue["kind"] == "PIN"}
     if pins and order["travel"] != "NONE":
         posed = with_pins(posed, target.body, pins)
         fade_in(channels, target.channels(posed, motion, order["travel"])[0], list(pins), motion.fps)
-    limbs = [bone_map[sk.JOINT_NAMES[joint]] for joint in sk.LIMB_JOINTS]
+    limbs = [bone for joint in sk.LIMB_JOINTS if (bone := bone_map[sk.JOINT_NAMES[joint]]) in target.bones]
     frames = [*range(0, len(motion) - 1, max(round(motion.fps / _PATH_POINTS_PER_SECOND), 1)), len(motion) - 1]
     return {
         "channels": channels,
         "above": target.above,
+        "beats": [
+            {"start": first + beat.start, "end": first + beat.end - 1, "text": beat.text} for beat in motion.beats
+        ],
+        "impacts": [first + frame for frame in motion.impacts],
         "notes": [*motion.notes, *_short_arms(motion, posed, bone_map, controls)],
         "height": rig_size(target.rig, bone_map, motion.space) * sk.REST_HEIGHT / motion.space.metres_per_unit,
         "path": {

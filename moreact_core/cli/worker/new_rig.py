@@ -53,6 +53,7 @@ def new_rig(motion: Motion) -> tuple[Target, Array]:
         parents=PARENTS,
         rest=rest,
         basis=np.concatenate([placement, [np.eye(4)] * (len(BONES) - 1)]),
+        scales=np.ones((1, len(BONES), 3)),
         outer=np.eye(4)[None],
     )
     return target, np.array([0, _ROOT_LENGTH * size, *rot.length(tips)]) / space.metres_per_unit

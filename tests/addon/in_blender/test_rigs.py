@@ -137,13 +137,6 @@ def test_an_actor_that_only_constraints_move(library, captured, scene):
     assert_read_truly(source, limbs("mixamo_punch"), captured)
 
 
-def test_an_actor_lying_on_its_back_gets_a_partner_in_its_own_plane(captured):
-    bpy.ops.import_anim.bvh(filepath=str(studio.HANDSHAKE), axis_up="Z", axis_forward="Y", update_scene_fps=True)
-    studio.set_frames(1, 30)
-    hip, _, ankle = heads(generate(), limbs("smpl")[:3], [1])[0]
-    assert (hip - ankle)[1] > 60
-
-
 def test_an_awkward_reactor(addon, library, captured, scene):
     """Odd bone flags and rotation modes, IK constraints, a scaled root and a moving parent."""
     scene.moreact.reactor = rig = studio.activate(library.add("quaternius_ual", height=0.85))

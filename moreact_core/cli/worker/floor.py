@@ -1,0 +1,62 @@
+"""The ground on which the reactor stands in a Blender scene. Heights are along the world's Z, in its units."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from moreact_core.cli.worker.armature import Armature
+from moreact_core.cli.worker.target import Target
+from moreact_core.motion.motion import Motion
+from moreact_core.rigs import ground
+from moreact_core.rigs.calibration import Y
+from moreact_core.rigs.from_rig import body_of, rest_level
+from moreact_core.wire import Message
+
+# In metres at size 1.
+_ROUGHLY = 0.12  # the lowest point of a moving body is this near its floor
+_SUNK = 0.3  # a rig whose feet hang this far below its origin has that origin at its hips
+
+
+def _under_reactor(target: Target, actor_floor: float) -> float:
+    body, calibration = target.body.rig, target.body.calibration
+    joints, _, size = body_of(body[: target.poses_in_take], calibration)
+    level = float(np.quantile(ground.lowest_levels(joints @ ground.Z_UP_AXES.T / size), 0.2)) * size
+    origin = float(body.heads[0, 0, 2])
+    if level < origin - _SUNK * size and min(abs(origin - actor_floor), abs(origin)) < _ROUGHLY * size:
+        return origin
+    # An exact level is preferred, so that one take does not shift the ground of the next.
+    exact = (rest_level(target.rig, calibration, ground.Z_UP_AXES), actor_floor, 0.0)
+    return next((other for other in exact if other is not None and abs(other - level) < _ROUGHLY * size), level)
+
+
+def _around_actor(actor: Motion, scenery: float | None, size: float) -> float:
+    """The actor's own floor, unless the scenery round about shows that it is on something, or lies on a stage."""
+    floor = actor.space.floor
+    if scenery is None:
+        return floor
+    lowest = floor / size + float(np.quantile(ground.lowest_levels(actor.joints / actor.size), 0.2))
+    rests_on_it = abs(lowest - scenery / size) < _ROUGHLY < abs(floor - scenery) / size
+    return scenery if rests_on_it or ground.is_raised(lowest, scenery / size) else floor
+
+
+def on_reactors_ground(armature: Armature, target: Target | None, request: Message) -> Motion:
+    """The actor's motion, with the floor where the reactor or its marker was put, and a note if that is another."""
+    actor, start = armature.motion(), request["order"]["start"]
+    space = actor.space
+    size = actor.size / space.metres_per_unit
+    floor = _around_actor(actor, request.get("scenery"), size)
+    if start and "matrix" in start:
+        floor = start["matrix"][2][3]
+    elif target:
+        own = _under_reactor(target, floor)
+        in_reach = abs(own - floor) < ground.HIGHEST_PROP * size
+        floor = own if in_reach or start or request["redo"] else floor
+    if abs(floor - space.floor) < ground.SAME_FLOOR * size:
+        return actor
+    rise = (floor - space.floor) * space.metres_per_unit
+    note = (
+        f"The reactor's ground is {abs(rise):.2f} m {'above' if rise > 0 else 'below'} the actor's feet; "
+        "to put it elsewhere, move the reactor or start it at a marker."
+    )
+    notes = (note,) if ground.is_raised(abs(floor - space.floor) / size, 0.0) or abs(rise) > actor.size else ()
+    return replace(actor, root=actor.root - rise * Y, space=replace(space, floor=floor), notes=notes)
