@@ -1,6 +1,7 @@
 """Describing an armature to the worker."""
 
 from collections.abc import Generator, Sequence
+from typing import Any
 
 import bpy
 import numpy as np
@@ -79,10 +80,10 @@ def _outer(rig: bpy.types.Object) -> np.ndarray:
 def _scales(rig: bpy.types.Object, chosen: Sequence[int]) -> np.ndarray:
     scales = np.empty(len(rig.pose.bones) * 3, dtype=np.float32)
     rig.pose.bones.foreach_get("scale", scales)
-    return np.concatenate([[np.multiply(rig.scale, rig.delta_scale)], scales.reshape(-1, 3)[chosen]])
+    return np.concatenate([[np.multiply(rig.scale[:], rig.delta_scale[:])], scales.reshape(-1, 3)[chosen]])
 
 
-def _turn(owner: bpy.types.Object | bpy.types.PoseBone) -> Quaternion:
+def _turn(owner: Any) -> Quaternion:
     if owner.rotation_mode == "QUATERNION":
         return owner.rotation_quaternion.normalized()
     if owner.rotation_mode == "AXIS_ANGLE":
@@ -93,9 +94,9 @@ def _turn(owner: bpy.types.Object | bpy.types.PoseBone) -> Quaternion:
 def _unscaled_basis(rig: bpy.types.Object, hierarchy: dict[str, str]) -> np.ndarray:
     """From the channels, since a matrix that is scaled to nothing or mirrored does not tell its rotation."""
     deltas = keys.deltas_of(rig)
-    own = Matrix.LocRotScale(rig.location + rig.delta_location, Quaternion(deltas["rotation"]) @ _turn(rig), None)
+    own = Matrix.LocRotScale((rig.location + rig.delta_location)[:], Quaternion(deltas["rotation"]) @ _turn(rig), None)
     bones = [rig.pose.bones[name] for name in hierarchy]
-    return np.array([own, *(Matrix.LocRotScale(bone.location, _turn(bone), None) for bone in bones)])
+    return np.array([own, *(Matrix.LocRotScale(bone.location[:], _turn(bone), None) for bone in bones)])
 
 
 def _links(rig: bpy.types.Object) -> Message:

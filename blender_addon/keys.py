@@ -37,7 +37,7 @@ def _in_mode(quaternions: np.ndarray, mode: Any) -> np.ndarray:
 
 
 def _animated(rig: bpy.types.Object) -> set[str]:
-    users = [rig.animation_data, *timing.live_strips(rig.animation_data)] if rig.animation_data else []
+    users: list[Any] = [rig.animation_data, *timing.live_strips(rig.animation_data)] if rig.animation_data else []
     return {curve.data_path for user in users for curve in compat.curves_of(user)}
 
 
@@ -52,7 +52,7 @@ def deltas_of(rig: bpy.types.Object) -> Message:
     turn = rig.delta_rotation_quaternion.normalized()
     if rig.rotation_mode != "QUATERNION":
         euler = rig.rotation_mode != "AXIS_ANGLE"  # which has no delta that a user can set
-        turn = Euler(rig.delta_rotation_euler, rig.rotation_mode).to_quaternion() if euler else Quaternion()
+        turn = Euler(rig.delta_rotation_euler[:], rig.rotation_mode).to_quaternion() if euler else Quaternion()
     return {"location": np.array(rig.delta_location), "rotation": turn[:]}
 
 

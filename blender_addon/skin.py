@@ -1,5 +1,7 @@
 """Which bones a rig's meshes follow, and a sample of those meshes."""
 
+from typing import Any
+
 import bpy
 import numpy as np
 
@@ -10,7 +12,7 @@ from . import body
 _POINTS = 3000  # enough to measure the thickness of each limb
 
 
-def _meshes(rig: bpy.types.Object, scene: bpy.types.Scene) -> list[bpy.types.Object]:
+def _meshes(rig: bpy.types.Object, scene: bpy.types.Scene) -> list[Any]:
     return [thing for thing in scene.objects if thing.type == "MESH" and thing.find_armature() == rig]
 
 
@@ -28,7 +30,8 @@ def sample(rig: bpy.types.Object, scene: bpy.types.Scene) -> Message:
     Our own body is left out, since its first take was made without it and one seed gives one take.
     """
     meshes = [mesh for mesh in _meshes(rig, scene) if not mesh.hide_render and not mesh.data.name.startswith(body.MESH)]
-    step = sum(len(mesh.data.vertices) for mesh in meshes) // _POINTS + 1
+    counts = [len(mesh.data.vertices) for mesh in meshes]
+    step = sum(counts) // _POINTS + 1
     deforms = {bone.name for bone in rig.data.bones if bone.use_deform}
     points, bones = [], []
     for mesh in meshes:

@@ -1,6 +1,7 @@
 """Takes: actions that remember how they were made, and which one a rig plays."""
 
 import json
+from typing import Literal
 
 import bpy
 from mathutils import Matrix
@@ -77,7 +78,7 @@ def reset(scene: bpy.types.Scene, rig: bpy.types.Object, copy: bpy.types.Object)
         values.restore(copy, {path: value for path, value in json.loads(record.unkeyed).items() if path in keyed})
 
 
-def _extrapolation(rig: bpy.types.Object, take: bpy.types.Action) -> str:
+def _extrapolation(rig: bpy.types.Object, take: bpy.types.Action) -> Literal["NOTHING", "HOLD", "HOLD_FORWARD"]:
     """A take holds its first and last pose, except where that would freeze other animation of the body."""
     bones = [bone for bone in json.loads(take.moreact.outcome)["bones"] if bone != OBJECT and bone in rig.pose.bones]
     body = {"", *(rig.pose.bones[bone].path_from_id() for bone in bones)}

@@ -106,7 +106,7 @@ def _curve_span(curve: Any) -> Span:
     return start, end
 
 
-def _curve_spans(curves: list[bpy.types.FCurve], shot: Span) -> Iterator[Span]:
+def _curve_spans(curves: list[Any], shot: Span) -> Iterator[Span]:
     """An endless curve counts for as long as the shot lasts, and for its own keys if they reach into it."""
     for curve in curves:
         (start, end), (first, last) = _curve_span(curve), curve.range()
