@@ -21,6 +21,9 @@ from .preferences import preferences
 _MODULE = "moreact_core.cli.worker"
 # A subprocess does not see Blender's wheels, so the built-in worker is told their folder.
 _BOOTSTRAP = f"import sys; sys.path.insert(0, sys.argv.pop(1)); from {_MODULE}.__main__ import main; main()"
+if sys.platform == "win32":  # nor Blender's C++ runtime, so the zip has one for it
+    _RUNTIME = str(Path(__file__).with_name("windows_runtime"))
+    _BOOTSTRAP = f"import os; runtime = os.add_dll_directory({_RUNTIME!a}); {_BOOTSTRAP}"
 _NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
@@ -37,7 +40,7 @@ def _launch_settings() -> tuple[list[str], dict[str, str]]:
         command = [interpreter, "-E", "-X", "utf8", "-m", _MODULE]
     else:
         wheels = str(Path(moreact_core.__file__).parents[1])
-        command = [sys.executable, *bpy.app.python_args, "-X", "utf8", "-c", _BOOTSTRAP, wheels]
+        command = [sys.executable, "-I", "-X", "utf8", "-c", _BOOTSTRAP, wheels]
     return [*command, *filter(None, [model])], environment
 
 

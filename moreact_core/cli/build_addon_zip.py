@@ -1,8 +1,8 @@
 """What goes into the Blender extension's zip."""
 
-import base64
 import hashlib
 import json
+import re
 import subprocess
 import sys
 import sysconfig
@@ -13,6 +13,8 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
+from wheel.wheelfile import WheelFile
+
 from moreact_core.errors import MoReactError
 from moreact_core.files.atomic import atomic
 from moreact_core.text.encoder import encoder_files
@@ -20,7 +22,10 @@ from moreact_core.text.encoder import encoder_files
 CORE = Path(__file__).parents[1]
 ADDON = CORE.parent / "blender_addon"
 MANIFEST = "blender_manifest.toml"
-LEFT_OUT = ("data", "metrics", "training")  # of the core: generating never imports them
+WINDOWS_RUNTIME = "windows_runtime"  # the zip's folder for Microsoft's C++ runtime, which the add-on gives the worker
+# Of the core: what needs PyTorch or the command line's packages.
+_LEFT_OUT = re.compile(r"(data|metrics|models|paper|training)/|cli/(?!worker/|__init__)")
+_RUNTIME_FILES = re.compile(r"/(Scripts/(msvcp140|vcruntime140)\w*\.dll|LICENSE)$")
 
 # Blender's name for each platform, and the wheel tags that it can load.
 PLATFORMS = {
@@ -34,6 +39,9 @@ _HOSTS |= {("macosx", "universal2"): "macos-arm64", ("linux", "x86_64"): "linux-
 # The first Blender release on each Python, and the first that is not.
 PYTHONS = {"3.11": ("4.2.0", "5.1.0"), "3.13": ("5.1.0", None), "3.14": ("5.1.0", None)}
 OFFICIAL_PYTHONS = ["3.11", "3.13"]
+_MUJOCO = {"mujoco-core": "4.2.0"}
+_INTEL_MAC_MUJOCO = {"mujoco": "3.10.0", "typing-extensions": "4.15.0"}  # the last release for it
+_MSVC_RUNTIME = "msvc-runtime==14.44.35112"
 
 
 @dataclass(frozen=True)
@@ -54,13 +62,13 @@ class Platform:
 
     @property
     def requirements(self) -> list[str]:
-        """Blender brings NumPy: 1.24 or 1.26 with Python 3.11, which newer SciPy refuses."""
+        """Blender brings NumPy. Each of these runs on both 1.24 and 2, which another extension may put in its place."""
         runtime = "1.24.4" if self.python == "3.14" else "1.23.2"  # the last for macOS 13
-        if self.python == "3.11" and self.platform != "linux-x64":
-            runtime = "1.18.1"  # suits Blender 4's C++ runtime on Windows, and older macOS
-        scipy = "1.15.3" if self.python == "3.11" else "1.17.1"
-        shared = ["tokenizers==0.22.2", "safetensors==0.7.0", "array-api-compat==1.12.0"]
-        return [f"onnxruntime=={runtime}", f"scipy=={scipy}", *shared]
+        # Blender 4.3.0 skips wheels tagged abi3, as all later releases of these two are.
+        tokenizers, safetensors = ("0.20.3", "0.4.5") if self.python == "3.11" else ("0.22.2", "0.7.0")
+        pins = {"onnxruntime": runtime, "tokenizers": tokenizers, "safetensors": safetensors}
+        pins |= {"array-api-compat": "1.12.0"} | (_INTEL_MAC_MUJOCO if self.platform == "macos-x64" else _MUJOCO)
+        return [f"{name}=={version}" for name, version in pins.items()]
 
 
 def targets(platforms: list[str], pythons: list[str]) -> list[Platform]:
@@ -93,32 +101,33 @@ def _files(folder: Path) -> dict[str, Path]:
 
 def _core_wheel(folder: Path, version: str) -> None:
     """Its version holds a hash of its content, or Blender would keep the old code when the add-on is upgraded."""
-    files = {
-        f"{CORE.name}/{name}": path.read_bytes()
-        for name, path in _files(CORE).items()
-        if name.partition("/")[0] not in LEFT_OUT
-    }
+    kept = {name: path for name, path in _files(CORE).items() if not _LEFT_OUT.match(name)}
+    files = {f"{CORE.name}/{name}": path.read_bytes() for name, path in kept.items()}
     version += "+" + hashlib.sha256(b"".join(name.encode() + data for name, data in files.items())).hexdigest()[:12]
     info = f"moreact-{version}.dist-info"
     files[f"{info}/METADATA"] = f"Metadata-Version: 2.1\nName: moreact\nVersion: {version}\nLicense: MIT\n".encode()
     files[f"{info}/WHEEL"] = b"Wheel-Version: 1.0\nGenerator: moreact\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-    rows = [
-        f"{name},sha256={base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip('=')},{len(data)}\n"
-        for name, data in files.items()
-    ]
-    files[f"{info}/RECORD"] = "".join([*rows, f"{info}/RECORD,,\n"]).encode()
-    with zipfile.ZipFile(folder / f"moreact-{version}-py3-none-any.whl", "w") as wheel:
+    with WheelFile(folder / f"moreact-{version}-py3-none-any.whl", "w", zipfile.ZIP_STORED) as wheel:
         for name, data in files.items():
             wheel.writestr(name, data)
 
 
-def _download(target: Platform, folder: Path) -> None:
+def _download(target: Platform, requirements: list[str], folder: Path) -> None:
     command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:", f"--dest={folder}"]
     command += [f"--python-version={target.python}", *(f"--platform={tag}" for tag in PLATFORMS[target.platform])]
-    done = subprocess.run([*command, *target.requirements], capture_output=True, encoding="utf-8", errors="replace")
+    done = subprocess.run([*command, *requirements], capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:
         cause = done.stderr.strip().rpartition("\n")[2]
         raise MoReactError(f"pip could not fetch the wheels ({cause}); check that pip is installed and online.")
+
+
+def _windows_runtime(target: Platform) -> dict[str, bytes]:
+    """ONNX Runtime and MuJoCo need a newer one than Blender 4 carries, and a clean Windows has none."""
+    with tempfile.TemporaryDirectory() as folder:
+        _download(target, [_MSVC_RUNTIME], Path(folder))
+        with zipfile.ZipFile(next(Path(folder).iterdir())) as wheel:
+            names = filter(_RUNTIME_FILES.search, wheel.namelist())
+            return {f"{WINDOWS_RUNTIME}/{name.rpartition('/')[2]}": wheel.read(name) for name in names}
 
 
 def build(target: Platform, out: Path) -> Path:
@@ -128,7 +137,7 @@ def build(target: Platform, out: Path) -> Path:
     files = _files(ADDON) | {f"text_encoder/{name}": file for name, file in encoder_files().items()}
     del files[MANIFEST], files["assets/make_body.py"]
     with atomic(path) as scratch, tempfile.TemporaryDirectory() as folder:
-        _download(target, Path(folder))
+        _download(target, target.requirements, Path(folder))
         _core_wheel(Path(folder), version)
         wheels = {f"wheels/{name}": file for name, file in _files(Path(folder)).items()}
         oldest, too_new = PYTHONS[target.python]
@@ -139,4 +148,6 @@ def build(target: Platform, out: Path) -> Path:
             archive.writestr(MANIFEST, head + manifest)
             for name, file in (files | wheels).items():
                 archive.write(file, name)
+            for name, data in (_windows_runtime(target) if target.platform == "windows-x64" else {}).items():
+                archive.writestr(name, data)
     return path

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 from array_api_compat import array_namespace, device
-from scipy.linalg import solveh_banded
 
 from moreact_core.motion.skeleton import Array
 
@@ -56,17 +55,30 @@ def runs(mask: Array) -> list[tuple[int, int]]:
     return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
 
 
+def _solve_tridiagonal(diagonal: Array, coupling: Array, right: Array) -> Array:
+    """By parallel cyclic reduction, with −`coupling` beside the diagonal. SciPy's would add 40 MB to the add-on."""
+    lag = 1
+    while len(coupling):  # it ties each row to the one `lag` on
+        down, up, before = coupling / diagonal[:-lag], coupling / diagonal[lag:], right
+        diagonal, right = diagonal.copy(), right.copy()
+        diagonal[lag:] -= down * coupling
+        diagonal[:-lag] -= up * coupling
+        right[lag:] += down * before[:-lag]
+        right[:-lag] += up * before[lag:]
+        coupling, lag = up[:-lag] * coupling[lag:], 2 * lag
+    return right / diagonal
+
+
 def fit(values: Array, value_weights: Array, steps: Array, step_weights: Array) -> Array:
     """The (T, n) curve nearest, by weighted least squares, to `values` and to the T − 1 `steps` between frames."""
     if len(values) == 1:
         return values
-    bands = np.zeros((2, len(values)))
-    bands[1] = value_weights
-    bands[1, 1:] += step_weights
-    bands[1, :-1] += step_weights
-    bands[0, 1:] = -step_weights
+    coupling = np.zeros(len(values) - 1) + step_weights
+    diagonal = np.zeros(len(values)) + value_weights
+    diagonal[1:] += coupling
+    diagonal[:-1] += coupling
     pull = values * np.asarray(value_weights, dtype=float)[..., None]
     push = steps * np.asarray(step_weights)[..., None]
     pull[1:] += push
     pull[:-1] -= push
-    return solveh_banded(bands, pull, check_finite=False).astype(np.float32)
+    return _solve_tridiagonal(diagonal[:, None], coupling[:, None], pull).astype(np.float32)

@@ -1,8 +1,11 @@
 import io
+import re
+import sys
 import zipfile
 
 import numpy as np
 import pytest
+from wheel.wheelfile import WheelFile
 
 from moreact_core import MoReactError, wire
 from moreact_core.cli import build_addon_zip as zips
@@ -26,6 +29,18 @@ def test_the_core_wheels_version_follows_its_content(tmp_path, monkeypatch):
         zips._core_wheel(tmp_path, "0.1.0")
     contents = [zipfile.ZipFile(wheel).read("moreact_core/__init__.py") for wheel in tmp_path.glob("*.whl")]
     assert sorted(contents) == [b"new", b"old"]
+
+
+def test_the_bundled_core_imports_only_what_the_zip_carries(tmp_path):
+    zips._core_wheel(tmp_path, "0.1.0")
+    with WheelFile(next(tmp_path.iterdir())) as wheel:
+        wheel.extractall(tmp_path)  # which checks each file against the RECORD
+    bundled = [pin.partition("==")[0].removesuffix("-core") for pin in zips.Platform("linux-x64", "3.11").requirements]
+    known = {"numpy", *sys.stdlib_module_names, *(name.replace("-", "_") for name in bundled)}
+    for path in set(tmp_path.rglob("*.py")) - {tmp_path / "moreact_core/files/preview.py"}:  # the add-on draws none
+        for module in re.findall(r"(?m)^(?:from|import) ([\w.]+)", path.read_text(encoding="utf-8")):
+            ours = tmp_path / module.replace(".", "/")
+            assert module.partition(".")[0] in known or ours.is_dir() or ours.with_suffix(".py").is_file(), path
 
 
 def test_a_failed_download_leaves_no_zip(tmp_path, monkeypatch):

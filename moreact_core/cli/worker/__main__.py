@@ -50,6 +50,9 @@ def main() -> None:
             wire.send(outgoing, {"result": result})
         except MoReactError as error:
             wire.send(outgoing, {"error": str(error)})
+        except ModuleNotFoundError as error:
+            remedy = "in MoReact's preferences, name an interpreter that has MoReact and PyTorch installed"
+            wire.send(outgoing, {"error": f"This model needs {error.name}, which the worker lacks; {remedy}."})
         except Exception as error:
             message = f"MoReact failed unexpectedly ({error!r}); the system console has the details."
             message = OUT_OF_MEMORY if is_out_of_memory(error) else message
