@@ -1,8 +1,10 @@
 """Passing time together: watching, talking, jumping, throwing and catching."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from moreact_core.data.staging.floor import Unusable, direction, flat, stance, track, turn
+from moreact_core.data.staging.floor import Unusable, direction, flat, solid, stance, track, turn
 from moreact_core.data.staging.pose_layer import PoseLayer, jolt, sign
 from moreact_core.data.staging.scene_builder import Scene, SceneBuilder
 from moreact_core.data.staging.splice import chain
@@ -11,6 +13,8 @@ from moreact_core.motion import skeleton as sk
 from moreact_core.motion.curves import pulse, smooth
 from moreact_core.motion.motion import Motion
 
+_LEAPS = {"left": 1j, "right": -1j, "forward": 1, "back": -1}
+_AIRBORNE = 0.06  # metres under the lowest joint of the feet
 _SPEAKING = 1.25  # metres between two people who talk
 
 
@@ -97,8 +101,14 @@ def jump(d: SceneBuilder) -> Scene:
     part = clip[max(top - 18, 0) : top + 19]
     if abs(flat(part.root[-1] - part.root[0])) > 0.6:
         raise Unusable
+    way = "" if cued else d.pick({"": 5} | dict.fromkeys(_LEAPS, 1))
+    if way:
+        aloft = np.cumsum(part.joints[:, sk.ANKLES + sk.TOES, 1].min(1) > _AIRBORNE)
+        leap = _LEAPS[way] * stance(part, 0)[1] * d.between(0.45, 0.7) - flat(part.root[-1] - part.root[0])
+        part = replace(part, root=part.root + solid(leap * smooth(aloft / max(aloft[-1], 1), 0.8)))
     base = d.watching(actor, 1.6, 2.6).done()
-    return Scene(actor, _inserted(d, actor, base, part, min(top, 18), frame), "jump", (frame,), cued)
+    reactor = _inserted(d, actor, base, part, min(top, 18), frame)
+    return Scene(actor, reactor, f"jump+{way}".rstrip("+"), (frame,), cued)
 
 
 def _throw(d: SceneBuilder, p: PoseLayer, frame: int) -> int:

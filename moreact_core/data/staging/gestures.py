@@ -122,7 +122,7 @@ def _crouch(d: SceneBuilder, p: PoseLayer, frame: int, other: Array) -> None:
     p.hands(sk.CHEST, (0.15, -0.18, 0.33), low, roll=0.8)
 
 
-def _kneel(d: SceneBuilder, p: PoseLayer, frame: int, other: Array) -> None:
+def _kneel(d: SceneBuilder, p: PoseLayer, frame: int, other: Array) -> str:
     side, low = d.side(), _for(d, p, frame + 12, 9, 9, rise=20)
     place = solid(p.places[frame])
     behind = place + p.outward((sign(side) * 0.1, 0.0, -0.72))[frame] - p.ankles[frame, side]
@@ -134,6 +134,7 @@ def _kneel(d: SceneBuilder, p: PoseLayer, frame: int, other: Array) -> None:
     p.shift((0, 0.545 - float(p.joint(sk.PELVIS)[frame, 1]) / p.size, -0.33), low)
     p.bend((d.between(0.1, 0.3), 0, 0), low, head=(d.between(-0.3, 0.3), 0, 0))
     p.hand(1 - side, p.done().joints[:, sk.KNEES[1 - side]] + p.outward((0, 0.1, -0.06)), low, roll=1.2)
+    return SIDES[side]
 
 
 def _captured(pool: str, d: SceneBuilder, p: PoseLayer, frame: int, other: Array) -> str | None:

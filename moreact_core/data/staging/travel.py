@@ -20,6 +20,7 @@ from moreact_core.motion.motion import Motion
 from moreact_core.motion.proportions import on_body
 from moreact_core.motion.skeleton import Array
 
+_FAR = 60.0  # metres that nobody covers in a scene
 _TURNING = 3.0 / FPS  # radians a frame
 
 
@@ -177,11 +178,15 @@ def step_back(d: SceneBuilder) -> Scene:
 
 
 def walk_away(d: SceneBuilder) -> Scene:
-    return _leaving(d, "walk_away", d.between(0.95, 1.45), 30, d.frames(3, 8), threat=0.1)
+    if d.chance(0.3):
+        return _going_off(d, "walk_away", d.between(0.95, 1.45))
+    return _leaving(d, "walk_away", d.between(0.95, 1.45), _FAR, d.frames(3, 8), threat=0.1)
 
 
 def run_away(d: SceneBuilder) -> Scene:
-    return _leaving(d, "run_away", d.between(2.7, 3.7), 60, d.frames(2.5, 7), threat=0.4)
+    if d.chance(0.25):
+        return _going_off(d, "run_away", d.between(2.7, 3.7))
+    return _leaving(d, "run_away", d.between(2.7, 3.7), _FAR, d.frames(2.5, 7), threat=0.4)
 
 
 def turn_away(d: SceneBuilder) -> Scene:
@@ -219,10 +224,21 @@ def turn_on_the_spot(d: SceneBuilder) -> Scene:
     return _on_the_spot(d, f"turn+{name}", 0j, sign(side) * quarters * np.pi / 2 + d.spread(0.1))
 
 
+def _going_off(d: SceneBuilder, kind: str, speed: float) -> Scene:
+    """To the reactor's own left or right."""
+    frame, side = d.soon(), d.side()
+    actor = d.bystander(frame + d.frames(2.5, 5), calm=True)
+    start = d.viewpoint(actor, 1.3, 2.4)
+    way = np.full(len(actor), start[1] * turn(sign(side) * d.between(1.4, 1.75)))
+    looks = np.where(np.arange(len(actor)) < frame - 10, start[1], way)
+    reactor = d.keeping_to(actor, start[0] + _FAR * way, looks, start=start, speed=speed, depart=frame - 10)
+    return Scene(actor, reactor, f"{kind}+{SIDES[side]}", (frame,), False)
+
+
 def circle(d: SceneBuilder) -> Scene:
     actor = d.bystander(d.frames(5, 10), calm=d.chance(0.7))
     places, start = smooth(track(actor)[0], 12.0), d.viewpoint(actor, 1.3, 1.8)
     radius, way = float(np.clip(abs(start[0] - places[0]), 1.2, 2)), d.pick([-1, 1])
     spokes = direction(start[0] - places[0]) * turn(way * np.arange(len(actor)) * d.between(0.8, 1.2) / radius / FPS)
     reactor = d.keeping_to(actor, places + radius * spokes, spokes * 1j * way, slack=0.1)
-    return Scene(actor, d.attentive(reactor, actor).done(), "circle", (), False)
+    return Scene(actor, d.attentive(reactor, actor).done(), f"circle+{SIDES[way > 0]}", (), False)
