@@ -49,5 +49,9 @@ def stage_folder(pack: Path, folder: Path, pairs: int, held_out: int, seed: int,
     for split in SPLITS:
         episodes = [episode for episode in library.episodes if library.split(episode.take) == split]
         captions[split] |= solo_captions.table(episodes, used, held_out=split != "train")
+    # A kind that no pair of a split shows needs no wordings there, and encoding them takes a while.
+    for split in SPLITS:
+        kinds = {span.kind for entry, _ in staged if entry.split == split for span in entry.spans}
+        captions[split] = {label: texts for label, texts in captions[split].items() if label.split("+")[0] in kinds}
     encode_captions(folder, captions, encoder)
     write_pairs(folder, staged, captions, FPS)

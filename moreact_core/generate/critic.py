@@ -22,7 +22,3 @@ class Critic:
 
     def of_words(self, words: Array) -> Array:
         return self._text({"sequence": words[None]})[0][0]
-
-    def match(self, inputs: Array, words: Array) -> float:
-        """The cosine between a motion and its words."""
-        return float(self.of_motion(inputs) @ self.of_words(words))

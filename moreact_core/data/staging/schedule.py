@@ -17,6 +17,7 @@ from moreact_core.data.library import Episode, Library, Meeting
 from moreact_core.data.prepared import SPLITS, Entry, Packed, Span, pack
 from moreact_core.data.staging import real
 from moreact_core.data.staging.clip_pool import ClipPool
+from moreact_core.data.staging.contacts import ENDINGS
 from moreact_core.data.staging.floor import Unusable, direction, turn
 from moreact_core.data.staging.kinds import KINDS, ON_THE_WAY, SELECTIVE
 from moreact_core.data.staging.scene_builder import SceneBuilder
@@ -115,7 +116,7 @@ def _make(order: _Order) -> tuple[Entry, Packed] | None:
             name, scene, given, cued = meeting.name, (meeting.actor, meeting.reactor, meeting.spans), "", True
     except Unusable:
         return None
-    if order.then >= 0 and len(scene[2]) < 3 and given != "route":
+    if order.then >= 0 and len(scene[2]) < 3 and given != "route" and scene[2][-1].kind not in ENDINGS:
         with suppress(Unusable):
             scene = followed_by(replace(d, start=None), scene, library, library.episodes[order.then])
     actor, reactor, spans = scene
