@@ -55,5 +55,5 @@ def judge(
         reactor, parts = decode(channels[frames], trajectory[frames]), [text, *filter(None, [text.gesture])]
         match = float(np.mean([motion @ critic.of_words(part.words) for part in parts]) * len(parts) ** 0.5)
         unseen, opposed = np.sum([_directions(part, reactor, actor[frames]) for part in parts], axis=0).tolist()
-        verdicts.append((text, Verdict(" while ".join(p.action.text for p in parts[::-1]), match, unseen, opposed)))
+        verdicts.append((text, Verdict(" and ".join(p.action.text for p in parts[::-1]), match, unseen, opposed)))
     return verdicts

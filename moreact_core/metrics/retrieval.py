@@ -70,4 +70,5 @@ def retrieval_markdown(result: dict[str, Any]) -> str:
         ["", *(f"Top {rank}" for rank in range(1, TOP + 1))],
         [[name, *(f"{share:.0%}" for share in shares)] for name, shares in rows.items()],
     )
-    return f"# Retrieval among {POOL} captions\n\n{result['captions']} captions of the {result['split']} split.\n\n{table}\n"
+    sample = f"{result['captions']} captions of the {result['split']} split."
+    return f"# Retrieval among {POOL} captions\n\n{sample}\n\n{table}\n"
