@@ -12,10 +12,10 @@ from moreact_core.data.staging.pose_layer import PoseLayer
 from moreact_core.data.staging.scene_builder import SceneBuilder
 from moreact_core.data.staging.splice import chain, held, retimed
 from moreact_core.data.staging.variations import (
-    RESIZED_ABOVE,
     at_rest,
     bent,
     repeated,
+    resizable,
     resized,
     varied_manner,
     with_manner,
@@ -73,7 +73,7 @@ def _part(d: SceneBuilder, library: Library, episode: Episode, related: bool) ->
         motion = retimed(motion[max(_onset(motion) - _RUN_UP, 0) :], manner.tempo * d.between(0.96, 1.04))
         if len(motion) < FPS // 2:
             raise Unusable
-        if motion.root[:, 1].min() < RESIZED_ABOVE:
+        if not resizable(motion):
             manner = replace(manner, size=1.0)
         if manner.size != 1:
             motion = resized(motion, manner.size, d.still(4, d.reactors)[:1])

@@ -19,7 +19,7 @@ from moreact_core.motion.skeleton import Array
 _ABOVE_THE_HIPS = [*sk.SPINE, sk.NECK, sk.HEAD, *sk.COLLARS, *sk.SHOULDERS, *sk.ELBOWS]
 _SHORTEST_CYCLE, _LONGEST_CYCLE = 12, 60  # frames
 _SEAM_METRES = 0.075  # the mean difference of two poses that can be joined
-RESIZED_ABOVE = 0.62  # metres of pelvis height; a body on a seat or the floor keeps its size
+_SEATED, _AT_THE_HEAD = 0.62, 0.2  # metres: a pelvis height, and a wrist's distance
 _APART_METRES = 0.45
 _VARIED = 0.25  # the share of scenes with another tempo, and the share with another size
 _RESTING = 0.22  # m/s of the joints, on average
@@ -28,6 +28,12 @@ _STRAIGHT_RADIANS = 0.5  # the most that a cycle may turn
 
 def at_rest(motion: Motion) -> bool:
     return bool(rot.length(np.diff(motion.joints, axis=0)).mean() * FPS < _RESTING)
+
+
+def resizable(motion: Motion) -> bool:
+    """Not on a seat or the floor, nor with a hand that lingers on the head: a smaller move would miss them."""
+    touching = rot.length(motion.joints[:, sk.WRISTS] - motion.joints[:, [sk.HEAD]]).min(1) < _AT_THE_HEAD
+    return bool(motion.root[:, 1].min() > _SEATED and touching.sum() < FPS / 2)
 
 
 def resized(motion: Motion, size: float, rest: Motion) -> Motion:
@@ -94,7 +100,7 @@ def restyled(
         larger = resized(reactor, manner.size, d.still(4, d.reactors)[:1])
         ends = [sk.PELVIS, sk.HEAD, *sk.WRISTS, *sk.ANKLES]
         gap = min(rot.length(m.joints[:, ends, None] - actor.joints[:, None, ends]).min() for m in (reactor, larger))
-        if gap > _APART_METRES and reactor.root[:, 1].min() > RESIZED_ABOVE:
+        if gap > _APART_METRES and resizable(reactor):
             reactor = larger
         else:
             manner = replace(manner, size=1.0)
