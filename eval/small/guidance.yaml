@@ -1,3 +1,2 @@
 extends: [../guidance.yaml, sizes.yaml]
 title: What guidance drops, at small size, on CMU
-baselines: [nearest]

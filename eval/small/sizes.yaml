@@ -5,4 +5,4 @@ changes: [recipe.text=minilm, recipe.frames=48, recipe.width=320, recipe.blocks=
 evaluator_changes: [recipe.text=minilm, recipe.frames=48, recipe.width=128, recipe.blocks=2, recipe.heads=2,
                     recipe.hidden=256, recipe.embedding=32, fit.steps=3000, fit.batch=128, fit.learning_rate=1e-3,
                     fit.ema=0.99, fit.precision=float32, fit.cuda_graph=true]
-protocol: {repeats: 5, multimodal_captions: 0}
+protocol: {repeats: 5, diversity_pairs: 90, multimodal_captions: 0}
