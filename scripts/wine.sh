@@ -28,6 +28,7 @@ install() {
     # As in a real installation, Blender has a runtime that its python.exe cannot see.
     mkdir "$home/blender.crt"
     mv "$home"/msvcp140*.dll "$home/blender.crt"
+    rm "$home"/Library/bin/msvcp140*.dll
 }
 [ -d "$home/blender.crt" ] || install
 

@@ -2,6 +2,8 @@
 
 import io
 import sys
+from collections.abc import Callable
+from functools import partial
 
 import typer
 
@@ -17,13 +19,9 @@ _EXTRAS = {
     "smplx": {"smplx"},
 }
 
-app = typer.Typer(
-    help="Make one character react to another, from a text prompt.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
+_plain_app = partial(typer.Typer, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+app = _plain_app(help="Make one character react to another, from a text prompt.", no_args_is_help=True)
 app.command()(generate.generate)
 app.command()(generate.demo)
 app.add_typer(prepare.app, name="prepare")
@@ -35,11 +33,12 @@ app.command()(table.overfit)
 app.command()(build_addon)
 
 
-def main() -> None:
+def _run(program: typer.Typer, name: str | None = None) -> None:
+    """What a user can mend ends in one line, not a traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack the letters of a file's name
     try:
-        app(prog_name="moreact")
+        program(prog_name=name)
     except MoReactError as error:
         sys.exit(f"Error: {' '.join(str(error).splitlines())}")
     except OSError as error:
@@ -54,6 +53,17 @@ def main() -> None:
         if not is_out_of_memory(error):
             raise
         sys.exit(f"Error: {OUT_OF_MEMORY}")
+
+
+def run_script(command: Callable[..., None]) -> None:
+    """One command as a program of its own."""
+    program = _plain_app()
+    program.command()(command)
+    _run(program)
+
+
+def main() -> None:
+    _run(app, "moreact")
 
 
 if __name__ == "__main__":
