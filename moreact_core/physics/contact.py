@@ -29,6 +29,7 @@ _ROUNDS = 4  # of the solver, at most, on one pose
 _RELEASE = 0.12  # seconds in which a limb that nothing blocks any more goes most of the way back
 _SMOOTHING = (0.07, 0.035)  # seconds, after each sweep through the take
 _INERTIA = 1 / 500  # kg·m² for each N·m/rad of a joint's muscles, so that an arm gives before a back does
+_SNAGGED = 0.45  # kg·m² of correction, as when the back is bent by 55°
 _GROUNDED = 1e4  # kg with which the pelvis resists being lifted or sunk
 _GRIP = 40.0  # seconds squared: how much a planted foot resists sliding, against being out of place
 _PRESSED, _STEPPED_ON = 10.0, 0.05  # how much more a foot's place counts when it must give way by so many metres
@@ -78,11 +79,16 @@ class _Solver:
             correction = correction + data.qacc
         return correction
 
+    def _effort(self, correction: Array) -> float:
+        return float(self.body.model.dof_armature @ correction**2)
+
     def corrections(self) -> Array:
         """The first sweep remembers which side of an obstacle each limb is on. Later ones mend what smoothing undid."""
         found, kept = np.zeros((len(self.poses), self.body.model.nv)), math.exp(-1 / (_RELEASE * self.fps))
         for frame in range(len(found)):
             found[frame] = self._resolve(frame, found[frame - 1] * kept)
+            if self._effort(found[frame]) > _SNAGGED:  # better to slip free than to be dragged along
+                found[frame] = min(found[frame], self._resolve(frame, 0 * found[frame]), key=self._effort)
         found = smooth(found, _SMOOTHING[0] * self.fps)
         for sigma in _SMOOTHING[1:]:
             for frame in np.flatnonzero(np.abs(found).max(1) > 1e-3):
