@@ -21,7 +21,7 @@ from moreact_core.motion.kinematics import yaw_of
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array
 from moreact_core.motion.track import SMOOTHING
-from moreact_core.physics.blows import Blow, blow_at, find_blows, first_touch
+from moreact_core.physics.blows import BODY, Blow, blow_at, find_blows, first_touch
 from moreact_core.physics.targets import BRAKING, HIT_TRAVEL, SHOVE_TRAVEL, part_at, place_for
 
 _ON_CUE = 0.5  # seconds between a blow and a frame of `react_at` that means it
@@ -91,17 +91,19 @@ def _choose(actor: Motion, blows: list[Blow], scene: Scene, cues: Sequence[int],
     if cues:
         nearest = {min(blows, key=lambda blow: abs(blow.frame - cue)): cue for cue in cues if blows}
         return [blow for blow, cue in nearest.items() if abs(blow.frame - cue) < _ON_CUE * actor.fps]
-    gaps = np.array([rot.length(blow.point[::2] - places[blow.frame]) for blow in blows])
-    if not (gaps < _IN_REACH).any() and (touch := first_touch(actor, places, scene.start, scene.end)):
-        return [touch]
+    if not any(rot.length(blow.point[::2] - places[blow.frame]) < _IN_REACH for blow in blows):
+        # A slow push or a bump is no blow until there is someone for it to meet.
+        for reach in (BODY, _IN_REACH):
+            if touch := first_touch(actor, places, scene.start, scene.end, reach=reach):
+                return [touch]
+
+    def misfit(blow: Blow) -> float:
+        short = np.nan_to_num(rot.length(blow.point[::2] - places[blow.frame]) - _IN_REACH).clip(0)
+        return short + (abs(blow.point[1] - sk.REST_JOINTS[words.target, 1]) if words.target else 0)
+
     blows = [blow for blow in blows if blow.limb in (words.limbs or ())] or blows
-    misses = [np.nan_to_num(rot.length(blow.point[::2] - places[blow.frame]) - _IN_REACH).clip(0) for blow in blows]
-    if words.target is not None:
-        misses = [
-            miss + abs(b.point[1] - sk.REST_JOINTS[words.target, 1]) for miss, b in zip(misses, blows, strict=True)
-        ]
-    best = min(misses, default=0)
-    return [blow for miss, blow in zip(misses, blows, strict=True) if miss < best + _EQUALLY_NEAR][:1]
+    best = min(map(misfit, blows), default=0)
+    return [blow for blow in blows if misfit(blow) < best + _EQUALLY_NEAR][:1]
 
 
 def plan_impacts(actor: Motion, scenes: Sequence[Scene], controls: Controls, size: float) -> list[Impact]:

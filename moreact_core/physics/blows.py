@@ -23,14 +23,14 @@ _KNUCKLES = 0.07  # metres beyond the wrist
 _LIMBS = sk.WRISTS + sk.ANKLES
 _REACH, _HEIGHT = np.array([0.39, 0.39, 0.45, 0.45]), np.array([0.8, 0.8, 0.33, 0.33])
 _THRUST, _THRUST_TIME = 0.12, 0.45  # how much further out the limb has just come
-_ARRIVED, _ARRIVED_TIME = 0.02, 0.15  # and how little further it goes
+_ARRIVED, _ARRIVED_TIME = 0.01, 0.15  # and how little further it goes
 _SLOWEST = 1.2
 _RISING, _SLOWEST_RISING = 0.3, 3.5  # a hand whose direction is this much upwards, and slower, is only being raised
 _AHEAD = 0.25  # the cosine from the chest's or the head's facing, beyond which a hand only balances
 _TRAILING = 0.8  # m/s at which the body leaves a foot behind, so that it is running and not kicking
 _TOGETHER = (0.2, 0.35)  # seconds within which two limbs make one blow, and one limb does
 _SWUNG, _SWUNG_TIME = 0.6, 1.1  # a hand slower than this share of a kick so near it is swung for balance
-_TOUCHERS, _BODY = [*_LIMBS, *sk.SHOULDERS], 0.22  # what may bump into someone, and how near their spine it then is
+_TOUCHERS, BODY = [*_LIMBS, *sk.SHOULDERS], 0.22  # what may bump into someone, and how near their spine it then is
 _FEINT = 0.4  # the share of the take's best blow below which a movement is not one
 
 
@@ -108,9 +108,11 @@ def find_blows(actor: Motion) -> list[Blow]:
     ]
 
 
-def first_touch(actor: Motion, places: Array, start: int, end: int, limbs: list[int] = _TOUCHERS) -> Blow | None:
-    """The first of `limbs`, in frames start…end, to reach someone of size 1 who stands at (T, 2) `places`, or NaN."""
+def first_touch(
+    actor: Motion, places: Array, start: int, end: int, limbs: list[int] = _TOUCHERS, reach: float = BODY
+) -> Blow | None:
+    """The first of `limbs`, in frames start…end, to come within `reach` of (T, 2) `places`, which may be NaN."""
     joints = actor.joints[start:end, limbs]
-    touching = (rot.length(joints[..., ::2] - places[start:end, None]) < _BODY) & (joints[..., 1] > _HEIGHT.min())
+    touching = (rot.length(joints[..., ::2] - places[start:end, None]) < reach) & (joints[..., 1] > _HEIGHT.min())
     frames, which = np.nonzero(touching[1:] & ~touching[:-1])
     return blow_at(actor, start + 1 + int(frames[0]), limbs[which[0]]) if len(frames) else None

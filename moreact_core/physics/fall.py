@@ -28,6 +28,7 @@ _BRACED[sk.HIPS + sk.KNEES], _BRACED[[sk.NECK, sk.HEAD]] = 0.22, 0.45
 _SLACK[sk.SPINE + sk.COLLARS + sk.ANKLES + sk.WRISTS], _SLACK[[sk.NECK, sk.HEAD]] = 0.06, 0.04
 _SLACK[sk.SHOULDERS + sk.ELBOWS] = 0.008
 _BRACED[sk.PELVIS] = _SLACK[sk.PELVIS] = 0
+_TWIST = 9.0  # N·m·s about the vertical, at most: nobody falls quite square
 _LIMP = 0.35  # of the braced tone, in someone unconscious
 
 _LYING = 0.29  # metres: the highest that the pelvis, chest or head of a lying body is
@@ -47,6 +48,8 @@ def fall(
     body.model.opt.gravity = _GRAVITY
     body.place(poses[-1], velocities[1])
     applied = forces(body, [impulse.turned(-yaw) for impulse in impulses], frame, round(LONGEST * RATE))
+    twisting = round(_BRACING[1] * RATE)
+    applied[:twisting, body.ids[sk.CHEST], 4] += rng.uniform(-_TWIST, _TWIST) * RATE / twisting
     _go_down(body, applied, rng, limp)
 
     fallen = body.performed()

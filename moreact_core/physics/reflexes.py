@@ -66,17 +66,17 @@ def sprawled(rng: np.random.Generator) -> Array:
     """(4, 22, 3, 3), different at each draw."""
     back, front, *sides = poses = [_Pose() for _ in DOWNWARDS]
     between, drawn_up = rng.uniform, rng.integers(3)  # which leg, if either
-    back.trunk(0, 0, between(-0.25, 0.25), between(-0.9, 0.9))
+    back.trunk(0, 0, between(-0.45, 0.45), between(-0.9, 0.9))
     front.trunk(0, -0.2, between(-0.2, 0.2), 1.3 * rng.choice([-1, 1]))
     for side in range(2):
-        bend = between(0.5, 1.0) if side == drawn_up else between(0, 0.2)
-        back.leg(side, 0.8 * bend, 1.7 * bend, between(0.03, 0.35), between(0.2, 0.6))
+        bend = between(0.6, 1.15) if side == drawn_up else between(0, 0.2)
+        back.leg(side, 0.8 * bend, 1.7 * bend, between(0.0, 0.45), between(0.1, 0.7))
         front.leg(side, 0.6 * bend, 1.1 * bend * (side == drawn_up), 0.05 + 0.6 * bend, 0.2 + 0.6 * bend)
-        for pose, odds in ((back, 0.3), (front, 0.65)):
+        for pose, odds in ((back, 0.45), (front, 0.65)):
             if rng.random() < odds:  # up by the head
-                pose.arm(side, between(-0.4, 0.7), 0, between(0.7, 1.7), -1.4)
+                pose.arm(side, between(-0.3, 1.0), 0, between(0.4, 1.6), -1.4)
             else:
-                pose.arm(side, between(-1.3, -0.5 if pose is back else -1.0), 0, between(0.1, 0.7), 1.2)
+                pose.arm(side, between(-1.4, -0.6 if pose is back else -1.0), 0, between(0.1, 0.7), 1.2)
     for under, pose in enumerate(sides):
         pose.trunk(between(0.1, 0.5), 0.2)
         pose.leg(under, between(0.3, 0.9), between(0.5, 1.3), 0.0)
