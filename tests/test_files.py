@@ -22,6 +22,7 @@ from moreact_core.files import saving
 from moreact_core.files.atomic import atomic, new_folder, replacing
 from moreact_core.files.bvh import read_bvh
 from moreact_core.files.preview import render
+from moreact_core.files.spreadsheet import read_text
 from moreact_core.motion import limits
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.motion import Space
@@ -267,6 +268,18 @@ def test_a_cut_npz_and_one_that_claims_a_billion_frames(folder):
         np.lib.format.write_array_header_1_0(member, {"descr": "<f4", "fortran_order": False, "shape": (10**9, 3)})
     with pytest.raises(MoReactError, match="cut short"):
         read_motion(folder / "huge.npz")
+
+
+@pytest.mark.parametrize(
+    "text, encoding",
+    [
+        ("a.bvh,皇瓜疙割皇瓜疙割皇瓜疙割,the café", "utf-8"),
+        *(("Zoë’s café", name) for name in ("utf-8-sig", "utf-16", "cp1252")),
+    ],
+)
+def test_text_is_decoded_as_it_was_saved(tmp_path, text, encoding):
+    (tmp_path / "list.csv").write_text(text, encoding)
+    assert read_text(tmp_path / "list.csv") == text
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):

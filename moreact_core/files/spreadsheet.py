@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
@@ -61,10 +62,11 @@ def read_text(path: Path, encodings: Sequence[str] = ENCODINGS) -> str:
 
     if path.stat().st_size > MAX_BYTES:
         raise MoReactError(f"{path} is larger than {MAX_BYTES // 10**6} MB; split it.")
-    decoded = charset_normalizer.from_path(path, cp_isolation=list(encodings), threshold=1.0).best()
-    if decoded is None:
+    readings = charset_normalizer.from_path(path, cp_isolation=list(encodings), threshold=math.inf)
+    if not readings:
         raise MoReactError(f"{path} is not text; save it as plain text or CSV, in UTF-8.")
-    return str(decoded)
+    # Bytes are hardly ever valid UTF-8 by chance, though the library may find another reading more like a language.
+    return str(min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset))
 
 
 def read_rows(path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> list[Row]:
