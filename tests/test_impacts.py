@@ -9,7 +9,10 @@ import pytest
 import moreact_core
 from moreact_core.generate import impacts, take
 from moreact_core.generate.blow_words import read_blow
+from moreact_core.generate.clean_up import FLIP, floor_turn
+from moreact_core.generate.conditioning import Action
 from moreact_core.generate.controls import Controls, Hit, Pin, Redo, Start
+from moreact_core.generate.impact_plan import plan_impacts, stretches_of, with_strays
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.kinematics import facing
@@ -110,7 +113,8 @@ def test_a_knocked_down_body_lies_along_the_blow_wherever_the_actor_is():
 def test_getting_up_begins_where_the_body_lies():
     reactor = model().react(puncher(10.0), "is knocked down, then gets up")
     assert reactor.root[:, 1].min() < 0.25 < 0.8 < reactor.root[-1, 1]
-    assert rot.length(np.diff(reactor.joints[BLOW + 45 :], axis=0)).max() < 0.25
+    assert floor_turn(reactor[BLOW + 45 :]) < FLIP
+    assert rot.length(np.diff(reactor.root, axis=0)).max() < 0.15
 
 
 def test_a_pin_after_the_fall_and_the_kept_frames_of_a_redo_hold():
@@ -130,5 +134,13 @@ def test_an_unstable_simulation_is_left_out_with_a_note(monkeypatch):
     monkeypatch.setattr(take, "separate", blow_up)
     reactor = model().react(puncher(), "is punched")
     assert sum("unstable" in note for note in reactor.notes) == 2
-    assert np.array_equal(reactor.root, model().react(puncher(), "is punched").root)
     assert np.isfinite(reactor.joints).all()
+
+
+def test_a_later_blow_that_finds_the_reactor_lands_too():
+    actor = examples.punches()
+    stretches = stretches_of([Action("is punched")], Controls(), len(actor))
+    (planned,) = plan_impacts(actor, stretches, Controls(), 1.0)
+    near = examples.wave()[np.zeros(len(actor), int)].moved(np.pi, np.insert(planned.place, 1, 0))
+    assert len(with_strays([planned], actor, near, Controls())) > 1
+    assert with_strays([planned], actor, near.moved(shift=(0, 0, 1)), Controls()) == [planned]

@@ -26,7 +26,8 @@ _FOLDED_REACH = 0.3  # from a shoulder to what its hand holds; nearer, the elbow
 _SHORTEST_STEP = 3  # frames
 _SWINGING = (0.1, 0.5)  # m/s; the network shuffles, so its feet are lifted sooner than a capture's
 _RUNNING, _STRIKE = 1.7, 0.6  # m/s, and the share of that pace below which a low foot has struck the floor
-_LYING, _TUMBLE = 0.3, 10  # a pelvis height, and frames
+_LYING = 0.3  # a pelvis height
+FLIP, _FLIP_TIME = 1.3, 0.2  # radians that no lying pelvis turns in so many seconds
 _STIRRING = 0.3  # m/s of its joints, below which a lying body is at rest
 _JITTER = 0.55  # frames of smoothing
 _CLEAR_OF_FLOOR = {sk.PELVIS: 0.09, sk.CHEST: 0.09, sk.HEAD: 0.07} | dict.fromkeys(sk.KNEES, 0.03)
@@ -38,11 +39,12 @@ def decode(channels: Array, trajectory: ft.Trajectory) -> Motion:
     return Motion(rotations, trajectory.world(root[:, None])[:, 0], ft.FPS)
 
 
-def tumbles(channels: Array, trajectory: ft.Trajectory) -> bool:
-    """Whether a lying body swaps head and feet, as when a fall ends face down and the getting up begins face up."""
-    lying = np.flatnonzero((trajectory.height[:-_TUMBLE, 0] < _LYING) & (trajectory.height[_TUMBLE:, 0] < _LYING))
-    before, after = (ft.pose_from_channels(channels[at])[0][:, sk.PELVIS, :, 1] for at in (lying, lying + _TUMBLE))
-    return bool(((before * after).sum(1) < -0.3).any())
+def floor_turn(motion: Motion) -> float:
+    """The fastest turn of a lying pelvis. It is over FLIP where a body lies face down and gets up as if face up."""
+    lag = max(round(_FLIP_TIME * motion.fps), 1)
+    pelvis, lying = motion.rotations[:, sk.PELVIS], motion.root[:-lag, 1] < _LYING
+    turns = rot.to_rotvec(rot.inverse(pelvis[:-lag]) @ pelvis[lag:])
+    return float(rot.length(turns[lying]).max(initial=0))
 
 
 def _apart(mine: Array, theirs: Array, gap: float, sigma: float) -> Array:

@@ -28,6 +28,7 @@ _ON_CUE = 0.5  # seconds between a blow and a frame of `react_at` that means it
 _PLAIN_BLOW = 2.0  # m/s: a slower one lands only where the prompt names a blow
 _WALK_IN = 1.0  # a start further than this from where the blow lands is walked from
 _IN_REACH = 0.5  # from a set place to a blow that finds it
+_STRAY = 0.22  # from a blow that was not planned for to a part that it finds
 _EQUALLY_NEAR = 0.12  # of blows that fit so nearly as well as the best, the first lands
 _ON_MARK = 0.35  # seconds before a blow for which the reactor is where it lands
 _BOUND = 1.0  # seconds for which a pin or a kept frame decides where the reactor is
@@ -35,7 +36,7 @@ _RECOVERY = 1.3  # seconds after a blow in which the reaction has no other peak
 
 
 @dataclass(frozen=True)
-class Scene:
+class Stretch:
     """Frames start…end (exclusive) under one prompt."""
 
     start: int
@@ -48,7 +49,7 @@ class Impact:
     blow: Blow
     target: int
     force: float  # times the blow's own
-    scene: Scene
+    stretch: Stretch
     place: Array  # (2,) where the reactor's pelvis is
     facing: float | None
     since: int  # the frame from which it is there
@@ -59,7 +60,7 @@ def blow_of(actor: Motion, hit: Hit) -> Blow:
     return blow_at(actor, hit.frame, sk.JOINT_NAMES.index(hit.limb), hit.offset)
 
 
-def scenes_of(actions: Sequence[Action], controls: Controls, frames: int) -> list[Scene]:
+def stretches_of(actions: Sequence[Action], controls: Controls, frames: int) -> list[Stretch]:
     """In order, and cut to the range that is being made."""
     prompt = np.zeros(frames, int)
     for number, ranged in enumerate(controls.prompts, 1):
@@ -68,7 +69,7 @@ def scenes_of(actions: Sequence[Action], controls: Controls, frames: int) -> lis
         prompt[: redo.start] = prompt[redo.end :] = -1
     edges = [0, *(np.flatnonzero(np.diff(prompt)) + 1).tolist(), frames]
     spans = pairwise(edges)
-    return [Scene(start, end, read_blow(actions[prompt[start]].text)) for start, end in spans if prompt[start] >= 0]
+    return [Stretch(start, end, read_blow(actions[prompt[start]].text)) for start, end in spans if prompt[start] >= 0]
 
 
 def _set_places(controls: Controls, frames: int, fps: float) -> Array:
@@ -84,17 +85,17 @@ def _set_places(controls: Controls, frames: int, fps: float) -> Array:
     return places
 
 
-def _choose(actor: Motion, blows: list[Blow], scene: Scene, cues: Sequence[int], places: Array) -> list[Blow]:
-    """The blows that a scene's words mean: one for each cue, or else the one that fits best."""
-    words, cues = scene.words, [cue for cue in cues if scene.start <= cue < scene.end]
-    blows = [b for b in blows if scene.start <= b.frame < scene.end and (words.lands or b.speed > _PLAIN_BLOW)]
+def _choose(actor: Motion, blows: list[Blow], stretch: Stretch, cues: Sequence[int], places: Array) -> list[Blow]:
+    """The blows that a stretch's words mean: one for each cue, or else the one that fits best."""
+    words, cues = stretch.words, [cue for cue in cues if stretch.start <= cue < stretch.end]
+    blows = [b for b in blows if stretch.start <= b.frame < stretch.end and (words.lands or b.speed > _PLAIN_BLOW)]
     if cues:
         nearest = {min(blows, key=lambda blow: abs(blow.frame - cue)): cue for cue in cues if blows}
         return [blow for blow, cue in nearest.items() if abs(blow.frame - cue) < _ON_CUE * actor.fps]
     if not any(rot.length(blow.point[::2] - places[blow.frame]) < _IN_REACH for blow in blows):
         # A slow push or a bump is no blow until there is someone for it to meet.
         for reach in (BODY, _IN_REACH):
-            if touch := first_touch(actor, places, scene.start, scene.end, reach=reach):
+            if touch := first_touch(actor, places, stretch.start, stretch.end, reach=reach):
                 return [touch]
 
     def misfit(blow: Blow) -> float:
@@ -106,14 +107,14 @@ def _choose(actor: Motion, blows: list[Blow], scene: Scene, cues: Sequence[int],
     return [blow for blow in blows if misfit(blow) < best + _EQUALLY_NEAR][:1]
 
 
-def plan_impacts(actor: Motion, scenes: Sequence[Scene], controls: Controls, size: float) -> list[Impact]:
+def plan_impacts(actor: Motion, stretches: Sequence[Stretch], controls: Controls, size: float) -> list[Impact]:
     """`actor` has been scaled by 1 / `size`, and `controls` have not."""
-    if not (controls.hits or any(scene.words.lands or scene.words.yields for scene in scenes)):
+    if not (controls.hits or any(stretch.words.lands or stretch.words.yields for stretch in stretches)):
         return []
     places, start = _set_places(controls, len(actor), actor.fps) / size, controls.start
     blows, impacts = find_blows(actor), []
-    for scene in scenes:
-        opening = start if not scene.start else None
+    for stretch in stretches:
+        opening = start if not stretch.start else None
         where = np.where(np.isnan(places), (opening.x / size, opening.z / size), places) if opening else places
         landings = [
             (
@@ -122,24 +123,39 @@ def plan_impacts(actor: Motion, scenes: Sequence[Scene], controls: Controls, siz
                 hit.force,
             )
             for hit in sorted(controls.hits, key=lambda hit: hit.frame)
-            if scene.start <= hit.frame < scene.end
+            if stretch.start <= hit.frame < stretch.end
         ]
-        if not controls.hits and (scene.words.lands or scene.words.yields):
-            for blow in _choose(actor, blows, scene, controls.react_at, where):
+        if not controls.hits and (stretch.words.lands or stretch.words.yields):
+            for blow in _choose(actor, blows, stretch, controls.react_at, where):
                 early = max(blow.frame - round(_ON_MARK * actor.fps), 0)
                 blow = first_touch(actor, where, early, blow.frame, [blow.limb]) or blow
-                landings.append((blow, scene.words.target or part_at(float(blow.point[1])), scene.words.force))
+                landings.append((blow, stretch.words.target or part_at(float(blow.point[1])), stretch.words.force))
         for blow, target, force in landings:
-            first = not impacts and not scene.start
+            first = not impacts and not stretch.start
             facing = opening.facing if opening and first else None
-            if facing is None and scene.words.turned is not None:
-                facing = float(yaw_of((actor.root[blow.frame] - blow.point)[::2])) + scene.words.turned
+            if facing is None and stretch.words.turned is not None:
+                facing = float(yaw_of((actor.root[blow.frame] - blow.point)[::2])) + stretch.words.turned
             place, since = place_for(blow, target)[::2], blow.frame - round(_ON_MARK * actor.fps)
             bound = not np.isnan(places[blow.frame, 0])
             if first and not bound and (rot.length(where[0] - place) < _WALK_IN if opening else facing is not None):
                 place, since, bound = where[0] if opening else place, 0, bool(opening)
-            impacts.append(Impact(blow, target, force, scene, place, facing, since, bound))
+            impacts.append(Impact(blow, target, force, stretch, place, facing, since, bound))
     return impacts
+
+
+def with_strays(impacts: Sequence[Impact], actor: Motion, reactor: Motion, controls: Controls) -> list[Impact]:
+    """In order, with the other blows that find the drawn reactor while it is said to take blows on its feet."""
+    stretches = {impact.stretch: impact for impact in impacts if not impact.stretch.words.falls}
+    if controls.hits or not stretches:
+        return list(impacts)
+    found = list(impacts)
+    for blow in find_blows(actor):
+        stretch = next((stretch for stretch in stretches if stretch.start <= blow.frame < stretch.end), None)
+        if stretch and all(abs(blow.frame - other.blow.frame) > _ON_MARK * actor.fps for other in impacts):
+            target, joints = part_at(float(blow.point[1])), reactor.joints[blow.frame]
+            if rot.length(joints[target] - place_for(blow, target)) < _STRAY:
+                found.append(replace(stretches[stretch], blow=blow, target=target, facing=None, bound=True))
+    return sorted(found, key=lambda impact: impact.blow.frame)
 
 
 def steer(known: Conditioning, impacts: Sequence[Impact], clock: Clock) -> None:
@@ -148,9 +164,9 @@ def steer(known: Conditioning, impacts: Sequence[Impact], clock: Clock) -> None:
     unset, frames = ~groups, [clock.ours(impact.blow.frame) for impact in impacts]
     curve = ft.peak_curve(clock.frames, np.array(frames) + 1)
     for impact, frame, following in zip(impacts, frames, [*frames[1:], np.inf], strict=False):
-        words, blow = impact.scene.words, impact.blow
-        timed = (time >= clock.ours(impact.scene.start)) & (time < frame + _RECOVERY * ft.FPS)
-        timed &= unset[:, ft.KNOWN_PEAK] & (time < clock.ours(impact.scene.end))
+        words, blow = impact.stretch.words, impact.blow
+        timed = (time >= clock.ours(impact.stretch.start)) & (time < frame + _RECOVERY * ft.FPS)
+        timed &= unset[:, ft.KNOWN_PEAK] & (time < clock.ours(impact.stretch.end))
         known.timing[timed, :1], groups[timed, ft.KNOWN_PEAK] = curve[timed], True
 
         distance = (SHOVE_TRAVEL if words.driven or words.falls else HIT_TRAVEL) * impact.force * blow.force

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from moreact_core.generate.controls import Controls
-from moreact_core.generate.impact_plan import Impact, Scene
+from moreact_core.generate.impact_plan import Impact, Stretch
 from moreact_core.generate.validation import route_places
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
@@ -23,7 +23,7 @@ from moreact_core.motion.skeleton import Array
 from moreact_core.motion.track import SMOOTHING
 from moreact_core.physics.blows import LEVEL
 from moreact_core.physics.fall import LONGEST, fall, lies_well
-from moreact_core.physics.impact import Impulse, recoil
+from moreact_core.physics.impact import Impulse, recoil, upright
 from moreact_core.physics.targets import HEAD, LEGS, impulses, place_for, stoop
 
 _UPPER_BODY = list(range(sk.NECK, sk.JOINTS)) + sk.SPINE
@@ -37,11 +37,12 @@ _UNAWARE = (0.2, 0.1, 0.5)  # the upper body waits from so long before a blow un
 _DROP = 0.8  # from losing one's footing until the head is down
 _KNOCKED_DOWN = 2.5  # after a blow, within which a fall is its doing
 _AT_ONCE, _REELING = 0.5, 0.9  # a fall that would start sooner starts with the blow; a forward one waits this long
-_LYING_AT_LEAST, _STIRRING, _RISING = 1.7, 1.0, 5.0  # from the fall; before the head lifts; for all of getting up
+_LYING, _STIRRING, _RISING = 1.7, 1.0, 5.0  # from the fall; before the head lifts; for all of getting up
 
 _DOWN = 0.55  # the height of the head of someone who lies
 _KEELING = 32.0  # N·s that tip over a body which no blow does
-_TRIES = 3
+_TRIES = 4
+_FLAT = 0.85  # how far up or down the front of a pelvis points when it lies flat
 _ASTRAY = 0.7  # the cosine between a push and where the body comes to lie, below which it is tried again
 
 
@@ -67,7 +68,7 @@ def meet(motion: Motion, impact: Impact, earliest: int) -> Motion:
     goal = place_for(impact.blow, target)
     if target not in (sk.PELVIS, *LEGS):
         above = part.joints[at, target, 1] - goal[1] - _CHIN
-        part = stoop(part, np.clip(above, 0, _DEEPEST_STOOP if target in HEAD else _LEAN) * stance)
+        part = stoop(part, np.clip(above, 0, _DEEPEST_STOOP if target in HEAD else _LEAN) * stance * upright(part))
     miss = (goal - part.joints[at, target]) * LEVEL
     miss *= min(1, (_LEAN if impact.bound else _STEP) / rot.length(miss))
     part = replace(part, root=part.root + miss * (easing if impact.bound else stance)[:, None])
@@ -99,6 +100,22 @@ def _unaware(motion: Motion, frame: int) -> Motion:
     rotations = part.rotations.copy()
     rotations[:, _UPPER_BODY] = part.at(slowed).rotations[:, _UPPER_BODY]
     return blend_in(motion, replace(part, rotations=rotations), first, 1 - ease((time - at - after) / catching_up))
+
+
+def _simulated_fall(
+    motion: Motion, frame: int, pushes: list[Impulse], way: Array, rises: bool, rng: np.random.Generator
+) -> Motion | None:
+    """From `frame` until it lies well along `way`. One who `rises` lies flat if it can, as captured rises begin."""
+    lead, usable = min(frame, 1), None
+    start = motion[np.minimum(np.arange(frame - lead, frame + round(LONGEST * motion.fps)), frame)]
+    for _ in range(_TRIES):
+        fallen = fall(start, lead, [replace(push, frame=lead) for push in pushes], rng, square=rises)[lead:]
+        end = fallen[-1:]
+        if lies_well(end) and rot.unit((end.joints[0, sk.CHEST] - fallen.root[0]) * LEVEL) @ way > _ASTRAY:
+            if not rises or abs(end.rotations[0, sk.PELVIS, 1, 2]) > _FLAT:
+                return fallen
+            usable = usable or fallen
+    return usable
 
 
 def _first(mask: Array, start: int = 0) -> int | None:
@@ -135,79 +152,70 @@ class Response:
         self._directed = _directed_frames(self.controls, len(self.motion))
         self._up_from = 0
 
-    def run(self, scenes: Sequence[Scene], impacts: Sequence[Impact]) -> None:
-        for scene in scenes:
-            own = [impact for impact in impacts if impact.scene is scene]
+    def run(self, stretches: Sequence[Stretch], impacts: Sequence[Impact]) -> None:
+        for stretch in stretches:
+            own = [impact for impact in impacts if impact.stretch is stretch]
             for impact in own:
                 following = next((i.blow.frame for i in impacts if i.blow.frame > impact.blow.frame), None)
                 if impact.blow.frame >= self._up_from and not self._down[impact.blow.frame]:
-                    self._take(impact, impact is own[-1] and scene.words.falls, following)
-            if scene.words.falls and not own and scene.start >= self._up_from:
-                self._keel_over(scene, next((i.blow.frame for i in impacts if i.blow.frame >= scene.end), None))
+                    self._take(impact, impact is own[-1] and stretch.words.falls, following)
+            if stretch.words.falls and not own and stretch.start >= self._up_from:
+                self._keel_over(stretch, next((i.blow.frame for i in impacts if i.blow.frame >= stretch.end), None))
 
     def _take(self, impact: Impact, said_to_fall: bool, following: int | None) -> None:
         blow, frame, fps = impact.blow, impact.blow.frame, self._fps
         earliest = max(
-            impact.scene.start if self.controls.redo else 0, self.landed[-1].blow.frame if self.landed else 0
+            impact.stretch.start if self.controls.redo else 0, self.landed[-1].blow.frame if self.landed else 0
         )
         self.motion = meet(_unaware(self.motion, frame), impact, earliest)
         self.landed.append(impact)
         down = _first(self._down[: min(frame + round(_KNOCKED_DOWN * fps), following or len(self._down))], frame)
         falls, onset = said_to_fall or down is not None, down - round(_DROP * fps) if down else frame
         ahead = np.insert(rot.unit(forward_direction(self.motion[frame : frame + 1].joints[0])), 1, 0)
-        crumples = falls and impact.scene.words.forward and ahead @ blow.heading < 0
+        crumples = falls and impact.stretch.words.forward and ahead @ blow.heading < 0
         if falls and not crumples and onset - frame < _AT_ONCE * fps:
             pushes = impulses(blow, impact.target, self.motion, impact.force, topples=True)
-            if self._fall(frame, pushes, blow.heading, impact.scene, following):
+            if self._fall(frame, pushes, blow.heading, impact.stretch, following):
                 return
         self.motion = recoil(self.motion, impulses(blow, impact.target, self.motion, impact.force))
         if crumples:
-            self._tip(max(onset, frame + round(_REELING * fps)), ahead, impact.scene, following)
+            self._tip(max(onset, frame + round(_REELING * fps)), ahead, impact.stretch, following)
         elif falls and onset - frame >= _AT_ONCE * fps:
-            self._tip(onset, blow.heading, impact.scene, following)
+            self._tip(onset, blow.heading, impact.stretch, following)
 
-    def _keel_over(self, scene: Scene, following: int | None) -> None:
+    def _keel_over(self, stretch: Stretch, following: int | None) -> None:
         """A fall that no blow causes goes the way that the networks drew it."""
-        down = _first(self._down[: scene.end], scene.start)
-        if down is not None and down > scene.start + _DROP * self._fps:
+        down = _first(self._down[: stretch.end], stretch.start)
+        if down is not None and down > stretch.start + _DROP * self._fps:
             onset, last = down - round(_DROP * self._fps), min(down + round(self._fps / 2), len(self._down) - 1)
             way = rot.unit((self._drawn.joints[last, sk.HEAD] - self._drawn.root[last]) * LEVEL)
-            self._tip(onset, way, scene, following)
+            self._tip(onset, way, stretch, following)
 
-    def _tip(self, frame: int, way: Array, scene: Scene, following: int | None) -> None:
-        self._fall(frame, [Impulse(frame, sk.CHEST, way * _KEELING, seconds=0.25)], way, scene, following)
+    def _tip(self, frame: int, way: Array, stretch: Stretch, following: int | None) -> None:
+        self._fall(frame, [Impulse(frame, sk.CHEST, way * _KEELING, seconds=0.25)], way, stretch, following)
 
-    def _fall(self, frame: int, pushes: list[Impulse], way: Array, scene: Scene, following: int | None) -> bool:
+    def _fall(self, frame: int, pushes: list[Impulse], way: Array, stretch: Stretch, following: int | None) -> bool:
         """Whether a fall was made. The networks' own stays where the user directs it, or where none ends well."""
         frames, fps = len(self.motion), self._fps
-        down = _first(self._down[: frame + round(_KNOCKED_DOWN * fps)], frame)
-        up, directed = _first(~self._down, down) if down else scene.end, _first(self._directed, frame + 1)
-        if scene.end >= frames and directed is None and not scene.words.rises:
-            up = None
-        resume = (
-            max(up - round(_STIRRING * fps), frame + round(_LYING_AT_LEAST * fps)) if up and up < frames else frames
+        down, directed = _first(self._down[: frame + round(_KNOCKED_DOWN * fps)], frame), _first(self._directed, frame)
+        up = _first(~self._down, down) if down else stretch.end
+        stays_down = (
+            up is None or up >= frames or (stretch.end >= frames and directed is None and not stretch.words.rises)
         )
+        resume = frames if stays_down or not up else max(up - round(_STIRRING * fps), frame + round(_LYING * fps))
         if frame >= frames - 1 or (directed is not None and directed < resume + _RISING * fps / 2):
             return False
-        lead = min(frame, 1)
-        start = self.motion[np.minimum(np.arange(frame - lead, frame + round(LONGEST * fps)), frame)]
-        pushes = [replace(push, frame=lead) for push in pushes]
-        for _ in range(_TRIES):
-            fallen = fall(start, lead, pushes, self.rng)[lead:]
-            if lies_well(fallen) and rot.unit((fallen.joints[-1, sk.CHEST] - fallen.root[0]) * LEVEL) @ way > _ASTRAY:
-                break
-        else:
+        if not (fallen := _simulated_fall(self.motion, frame, pushes, way, resume < frames, self.rng)):
             return False
         # It lies a little way into the gap, where the new drawing takes over from it.
-        count = min(resume + round(fps / 2), frames) - frame
+        count = min(resume + round(2 * _SEAM * fps), frames) - frame
         self.motion = blend_in(self.motion, fallen[np.minimum(np.arange(count), len(fallen) - 1)], frame)
         self._up_from = resume
         if resume < frames:
-            end = self.controls.redo.end if self.controls.redo else frames
-            if resume + (_RISING + 2) * fps < end:
-                end = resume + round(_RISING * fps)
-            self._up_from = max(
-                min(end, following - round(_MEETING * fps)) if following else end, resume + round(2 * fps)
-            )
-            self.gaps.append((resume, min(self._up_from, frames)))
+            end, risen = self.controls.redo.end if self.controls.redo else frames, resume + round(_RISING * fps)
+            end = risen if risen + _MEETING * fps < end else end
+            if following:
+                end = min(end, max(following - round(_MEETING * fps), (resume + risen) // 2))
+            self._up_from = end
+            self.gaps.append((resume, end))
         return True

@@ -7,11 +7,11 @@ from itertools import count
 import numpy as np
 
 from moreact_core.features import channels as ft
-from moreact_core.generate.clean_up import clean, decode, make_room
+from moreact_core.generate.clean_up import FLIP, clean, decode, floor_turn, make_room
 from moreact_core.generate.conditioning import Action, Clock, conditioning_for
 from moreact_core.generate.constraints import apply_constraints
 from moreact_core.generate.controls import Controls, Redo
-from moreact_core.generate.impact_plan import Impact, plan_impacts, scenes_of, steer
+from moreact_core.generate.impact_plan import Impact, plan_impacts, steer, stretches_of, with_strays
 from moreact_core.generate.impacts import Response, miss_note
 from moreact_core.generate.model import Progress
 from moreact_core.generate.networks import Networks
@@ -21,6 +21,8 @@ from moreact_core.motion.motion import Motion
 from moreact_core.physics.body import Unstable
 from moreact_core.physics.contact import separate
 
+_REDRAWS = 4
+_FLIPS = "The partner flips over on the floor; try another seed, or redo the getting up."
 _UNSTABLE = "The simulation of {} became unstable, so this take is without it; try another seed."
 
 
@@ -61,11 +63,17 @@ class _Job:
         motion = motion.at(clock.ours(np.arange(len(actor))))
         return replace(motion, fps=actor.fps, space=actor.space, notes=draw.notes, thickness=controls.thickness)
 
-    def redrawn(self, motion: Motion, controls: Controls, start: int, end: int) -> Motion:
-        redo = Redo(motion.scaled(self.size), start, end)
-        drawn = self.draw(replace(controls, redo=redo))
-        joined = apply_constraints(drawn, self.actor, Controls(redo=replace(redo, take=motion)))
-        return replace(joined, notes=motion.notes)
+    def redraw(self, motion: Motion, controls: Controls, start: int, end: int) -> Motion:
+        """With that range drawn again, until the body gets up without flipping over."""
+        redo, tried = Redo(motion.scaled(self.size), start, end), []
+        for attempt in range(_REDRAWS):
+            job = replace(self, options=replace(self.options, seed=self.options.seed + attempt))
+            drawn = job.draw(replace(controls, redo=redo))
+            joined = apply_constraints(drawn, self.actor, Controls(redo=replace(redo, take=motion)))
+            if (turn := floor_turn(joined[start:end])) < FLIP:
+                return replace(joined, notes=motion.notes)
+            tried.append((turn, joined))
+        return replace(min(tried, key=lambda each: each[0])[1], notes=(*motion.notes, _FLIPS))
 
 
 def make_take(
@@ -80,16 +88,16 @@ def make_take(
             options.progress(next(ticks) / total)
 
     job, people = _Job(networks, actor, actions, options, size), [p.scaled(1 / size) for p in (actor, *controls.avoid)]
-    scenes = scenes_of(actions, controls, len(actor))
-    impacts = plan_impacts(people[0], scenes, controls, size)
+    stretches = stretches_of(actions, controls, len(actor))
+    impacts = plan_impacts(people[0], stretches, controls, size)
     motion, notes = job.draw(controls, impacts, tick), []
     if options.clean_up and not options.preview:
         try:
             response = Response(motion, controls, np.random.default_rng([options.seed, 2]))
-            response.run(scenes, impacts)
+            response.run(stretches, with_strays(impacts, people[0], motion, controls))
             motion, impacts = response.motion, response.landed
             for start, end in response.gaps:
-                motion = job.redrawn(motion, controls, start, end)
+                motion = job.redraw(motion, controls, start, end)
         except Unstable:
             notes.append(_UNSTABLE.format("the blows and falls"))
         try:

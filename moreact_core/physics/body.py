@@ -2,7 +2,7 @@
 
 import copy
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import mujoco
 import numpy as np
@@ -28,6 +28,7 @@ _HINGED = [joint for joint in MOVING if SEGMENTS[joint].axes]
 _BALLS = [sk.PELVIS, *sk.SHOULDERS]
 _ORDERS = np.array([["xyz".index(axis) for axis in SEGMENTS[joint].axes] for joint in _HINGED])
 _CENTRES = rot.from_rotvec(np.array([(0, 0, 0), anatomy.SHOULDER_CENTRE, anatomy.SHOULDER_CENTRE * anatomy.MIRROR]))
+_CENTRE_QUATERNIONS = rot.to_quaternion(_CENTRES)
 
 
 class Unstable(Exception):
@@ -36,9 +37,10 @@ class Unstable(Exception):
 
 def numbers(values: Array) -> str:
     """As MJCF writes them."""
-    return " ".join(f"{value:.5f}" for value in np.ravel(values))
+    return " ".join(f"{value:.5f}" for value in np.ravel(values).tolist())
 
 
+@cache
 def _joints_xml(joint: int) -> str:
     segment = SEGMENTS[joint]
     if joint == sk.PELVIS:
@@ -55,7 +57,7 @@ def _joints_xml(joint: int) -> str:
 
 def _segment_xml(joint: int, offsets: Array, flesh: Capsules) -> str:
     index = flesh.joints.index(joint)
-    centre = rot.to_quaternion(_CENTRES[_BALLS.index(joint) if joint in _BALLS else 0])
+    centre = _CENTRE_QUATERNIONS[_BALLS.index(joint) if joint in _BALLS else 0]
     children = "".join(_segment_xml(child, offsets, flesh) for child in MOVING if sk.PARENTS[child] == joint)
     return (
         f'<body name="{joint}" pos="{numbers(offsets[joint])}" quat="{numbers(centre)}">{_joints_xml(joint)}'

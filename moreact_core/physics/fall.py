@@ -37,9 +37,17 @@ _STRETCHED = 1.05  # metres from the head to the ankles of a body that has not f
 
 
 def fall(
-    motion: Motion, frame: int, impulses: Sequence[Impulse], rng: np.random.Generator, limp: bool = False
+    motion: Motion,
+    frame: int,
+    impulses: Sequence[Impulse],
+    rng: np.random.Generator,
+    limp: bool = False,
+    square: bool = False,
 ) -> Motion:
-    """A motion of size 1 that loses its footing on `frame`, and stays down. A `limp` body hardly braces."""
+    """A motion of size 1 that loses its footing on `frame`, and stays down.
+
+    A `limp` body hardly braces, and a `square` one does not twist.
+    """
     # Falls are chaotic, so each is simulated from the origin, facing +Z, wherever the scene is.
     yaw, place = float(facing(motion.joints[frame])), motion.root[frame] * (1, 0, 1)
     before = excerpt(motion[max(frame - 1, 0) : frame + 1], 0, round(RATE / motion.fps) + 2)
@@ -49,7 +57,7 @@ def fall(
     body.place(poses[-1], velocities[1])
     applied = forces(body, [impulse.turned(-yaw) for impulse in impulses], frame, round(LONGEST * RATE))
     twisting = round(_BRACING[1] * RATE)
-    applied[:twisting, body.ids[sk.CHEST], 4] += rng.uniform(-_TWIST, _TWIST) * RATE / twisting
+    applied[:twisting, body.ids[sk.CHEST], 4] += (not square) * rng.uniform(-_TWIST, _TWIST) * RATE / twisting
     _go_down(body, applied, rng, limp)
 
     fallen = body.performed()

@@ -15,6 +15,7 @@ from moreact_core.motion.skeleton import Array
 from moreact_core.physics.body import RATE, Body, excerpt
 
 _RECOIL, _FADE = 1.5, 0.5  # seconds that a recoil is simulated for, and of those, in which it gives way to the motion
+_ON_THE_WAY_DOWN = (0.25, 0.5)  # metres of pelvis height
 _STUN = (0.25, 0.8)  # seconds after a blow between which the muscles' tone comes back
 # The share of their tone that muscles keep at a blow.
 _STUNNED = np.full(sk.JOINTS, 0.5)
@@ -74,7 +75,13 @@ def _recoil(motion: Motion, impulses: Sequence[Impulse], first: int, last: int) 
     struck = body.performed().resampled(motion.fps)[: len(motion) - first]
     steps = motion[first : first + len(struck)]
     time = np.arange(len(struck)) / motion.fps
-    return blend_in(motion, on_feet_of(struck, steps), first, ease((seconds - time) / _FADE) * (time > 0))
+    weight = ease((seconds - time) / _FADE) * (time > 0) * upright(steps)
+    return blend_in(motion, on_feet_of(struck, steps), first, weight)
+
+
+def upright(motion: Motion) -> Array:
+    """(T,) from 1 on its feet to 0 on the floor, where nothing may be added that would push it through."""
+    return ease((motion.root[:, 1] - _ON_THE_WAY_DOWN[0]) / (_ON_THE_WAY_DOWN[1] - _ON_THE_WAY_DOWN[0]))
 
 
 def on_feet_of(motion: Motion, steps: Motion, shift: Array = 0.0) -> Motion:
