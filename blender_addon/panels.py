@@ -7,7 +7,7 @@ import bpy
 
 from moreact_core.motion.skeleton import JOINT_NAMES
 
-from . import client, jobs, records, request, selection, takes
+from . import client, jobs, live, records, request, selection, takes
 from .operators.base import shown_take
 from .operators.mapping import mapped_rig
 from .properties import CUE_KINDS
@@ -93,6 +93,7 @@ class MOREACT_UL_cues(bpy.types.UIList):
     ) -> None:
         when = f"{cue.start}–{cue.end}" if cue.kind in request.RANGED else str(cue.start)
         what = {"PROMPT": cue.text, "HOLD": cue.bone, "REACT": "React now", "PIN": cue.rig.name if cue.rig else ""}
+        what["HIT"] = f"Hit {cue.weapon.name if cue.weapon else cue.bone}"
         layout.label(text=f"{when}  {what[cue.kind]}", icon=_CUE_ICONS[cue.kind], translate=False)
         layout.prop(cue, "use", text="")
 
@@ -125,6 +126,9 @@ class MOREACT_PT_main(_Sidebar):
         row.prop(settings, "variations")
         row.prop(settings, "seed")
         row.prop(settings, "advance_seed", text="", icon="FILE_REFRESH")
+        row = layout.row(align=True)
+        row.prop(settings, "loop", toggle=True, icon="LOOP_FORWARDS")
+        row.prop(bpy.context.window_manager, "moreact_preview", toggle=True, icon="HIDE_OFF")
 
         row = layout.row(align=True)
         row.scale_y = 1.6
@@ -140,8 +144,10 @@ class MOREACT_PT_main(_Sidebar):
             _say(layout, context, pair.problem)
         if status.error:
             _say(layout, context, status.error, "ERROR")
-        for note in status.notes:
-            _say(layout, context, note)
+        said = [*status.notes, live.state.problem, *(live.state.shown["notes"] if live.state.shown else ())]
+        for note in dict.fromkeys(said):
+            if note not in ("", pair.problem, status.error):
+                _say(layout, context, note)
 
 
 class MOREACT_PT_takes(_Sidebar):
@@ -163,9 +169,19 @@ class MOREACT_PT_takes(_Sidebar):
         if take:
             actor = take.moreact.actor.name if take.moreact.actor else "a deleted actor"
             _say(layout, context, f"“{take.moreact.prompt}”, seed {take.moreact.seed}, to {actor}", "ACTION")
+            self._draw_beats(take)
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for name in ("regenerate", "thin", "push", "discard_others", "use_as_actor"):
             grid.operator(f"moreact.{name}")
+        grid.operator("moreact.export", text="Export…")
+
+    def _draw_beats(self, take: bpy.types.Action) -> None:
+        beats = takes.beats(take) if take.moreact.format_version <= takes.FORMAT_VERSION else []
+        if [beat["text"] for beat in beats] not in ([], [take.moreact.prompt]):
+            column = self.layout.box().column(align=True)
+            for beat in beats:
+                column.label(text=f"{beat['start']}–{beat['end']}  {beat['text']}", translate=False)
+            column.operator("moreact.cues_from_beats", icon="SYNTAX_OFF")
 
 
 class MOREACT_PT_direct(_Closed):
@@ -174,11 +190,18 @@ class MOREACT_PT_direct(_Closed):
     def draw_header_preset(self, context: bpy.types.Context) -> None:
         settings = context.scene.moreact
         count = sum(cue.use for cue in settings.cues) + (settings.start != "AUTO") + bool(settings.path)
+        count += bool(settings.example) + (settings.tempo != 1) + (settings.strength != 1)
         self.layout.label(text=f"{count} in use  " if count else "")
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.moreact
         form = _form(layout)
+        sliders = form.column(align=True)
+        sliders.prop(settings, "tempo")
+        sliders.prop(settings, "strength")
+        form.prop(settings, "example")
+        if settings.example:
+            form.prop(settings, "looseness")
         form.prop(settings, "start")
         if settings.start == "MARKER":
             row = form.row(align=True)
@@ -219,6 +242,25 @@ class MOREACT_PT_direct(_Closed):
             shifts = form.column(align=True)
             for index, way in enumerate(("Shift left", "Up", "Forward")):
                 shifts.prop(cue, "offset", index=index, text=way)
+        if cue.kind == "HIT" and actor:
+            form = _form(self.layout)
+            if not cue.weapon:
+                form.prop_search(cue, "bone", actor.data, "bones", text="Limb")
+            for name in ("weapon", "target", "force"):
+                form.prop(cue, name)
+
+
+class MOREACT_PT_sets(_Closed):
+    bl_label = "Sets for games"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, context.scene.moreact
+        layout.enabled = not jobs.busy() and not selection.selected(context).problem
+        _form(layout).prop(settings, "idle")
+        layout.operator("moreact.make_set", text="Eight hit reactions", icon="FORCE_FORCE").kind = "HITS"
+        layout.separator(type="LINE")
+        _form(layout).prop(settings, "lines")
+        layout.operator("moreact.make_set", text="A take for each line", icon="TEXT").kind = "PROMPTS"
 
 
 class MOREACT_PT_options(_Closed):
@@ -258,6 +300,7 @@ CLASSES = (
     MOREACT_PT_main,
     MOREACT_PT_takes,
     MOREACT_PT_direct,
+    MOREACT_PT_sets,
     MOREACT_PT_options,
     MOREACT_PT_mapping,
 )

@@ -14,6 +14,9 @@ from bpy.props import (
     StringProperty,
 )
 
+from moreact_core.generate.controls import FORCES
+from moreact_core.motion.manner import SIZES, TEMPOS
+
 from . import jobs, selection, takes
 
 # Enums are stored by their numbers, so these never change.
@@ -22,6 +25,16 @@ CUE_KINDS: tuple[tuple[str, str, str, Any, int], ...] = (
     ("REACT", "React now", "The reaction peaks on this frame", "MARKER_HLT", 1),
     ("PIN", "Pin pose", "The reactor takes its present pose and place on this frame", "PINNED", 2),
     ("HOLD", "Hold", "A hand stays on one of the actor's bones over a range of frames", "VIEW_PAN", 3),
+    ("HIT", "Hit", "The actor's limb or weapon lands on the reactor on this frame", "FORCE_FORCE", 4),
+)
+_TARGETS = (
+    ("head", "Head", "", 0),
+    ("spine3", "Chest", "", 1),
+    ("spine1", "Belly", "", 2),
+    ("left_shoulder", "Left shoulder", "", 3),
+    ("right_shoulder", "Right shoulder", "", 4),
+    ("left_knee", "Left knee", "", 5),
+    ("right_knee", "Right knee", "", 6),
 )
 _RANGES = (
     ("ACTOR", "Actor's animation", "All of the actor's keys and NLA strips, or the scene's range if it has none", 0),
@@ -39,6 +52,18 @@ _STARTS = (
     ("MARKER", "At a marker", "At an object, facing along its arrow or its -Y axis", 2),
 )
 _STATIC: set[str] = set()  # no option, so not animatable
+
+
+def _factor(name: str, description: str, limits: tuple[float, float], default: float = 1.0) -> Any:
+    return FloatProperty(
+        name=name,
+        description=description,
+        default=default,
+        min=limits[0],
+        max=limits[1],
+        subtype="FACTOR",
+        options=_STATIC,
+    )
 
 
 def _is_armature(_: object, thing: bpy.types.Object) -> bool:
@@ -68,7 +93,9 @@ class Cue(bpy.types.PropertyGroup):
     end: IntProperty(name="To", options=_STATIC)
     text: StringProperty(name="Prompt", description="What the reactor does over these frames")
     hand: EnumProperty(name="Hand", items=(("RIGHT", "Right hand", "", 0), ("LEFT", "Left hand", "", 1)))
-    bone: StringProperty(name="On", description="The actor's bone")
+    bone: StringProperty(
+        name="On", description="The actor's bone. Empty, for a hit: the hand or foot that moves fastest"
+    )
     offset: FloatVectorProperty(
         name="Offset",
         description="From the bone's head to the wrist, in metres: to the actor's left, up and forward in a T-pose",
@@ -76,6 +103,11 @@ class Cue(bpy.types.PropertyGroup):
         step=1,
         options=_STATIC,
     )
+    weapon: PointerProperty(
+        name="Weapon", description="An object that one of the actor's bones carries", type=bpy.types.Object
+    )
+    target: EnumProperty(name="Lands on", items=_TARGETS, options=_STATIC)
+    force: _factor("Force", "Times the blow's own force", FORCES)
     rig: PointerProperty(type=bpy.types.Object)  # whose pose is pinned
     pose: StringProperty()  # JSON: each body bone's world matrix
 
@@ -130,6 +162,19 @@ class Settings(bpy.types.PropertyGroup):
         default=True,
         options=_STATIC,
     )
+    loop: BoolProperty(name="Loop", description="The last frame is the first", options=_STATIC)
+    tempo: _factor("Tempo", "Times the usual speed", TEMPOS)
+    strength: _factor("Strength", "Times the usual reach", SIZES)
+    example: PointerProperty(
+        name="Example", description="A clip for the reactor to perform against the actor", type=bpy.types.Action
+    )
+    looseness: _factor("Looseness", "From 0, the example's own poses, to 1, the model's", (0, 1), 0)
+    idle: PointerProperty(
+        name="Idle pose",
+        description="A set starts from this action's first pose. Empty: the model chooses one",
+        type=bpy.types.Action,
+    )
+    lines: PointerProperty(name="Prompts", description="A text with a prompt on each line", type=bpy.types.Text)
     start: EnumProperty(name="Start", items=_STARTS, options=_STATIC)
     marker: PointerProperty(name="Marker", type=bpy.types.Object)
     path: PointerProperty(

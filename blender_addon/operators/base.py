@@ -4,7 +4,7 @@ import bpy
 
 from moreact_core import MoReactError
 
-from .. import jobs, selection, takes
+from .. import jobs, live, selection, takes
 
 
 def shown_take(context: bpy.types.Context) -> bpy.types.Action | None:
@@ -50,7 +50,7 @@ class JobCommand(Command):
     def _start(self, context: bpy.types.Context) -> None:
         if jobs.busy():
             raise MoReactError("MoReact is still working; wait, or cancel it.")
-        jobs.start(self.bl_label, self.steps(context))
+        jobs.start(self.bl_label, live.after_preview(self.steps(context)))
 
     def run(self, context: bpy.types.Context) -> None:
         self._start(context)

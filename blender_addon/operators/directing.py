@@ -2,6 +2,7 @@
 
 import json
 import math
+from itertools import pairwise
 from typing import Any
 
 import bpy
@@ -35,6 +36,12 @@ def _remove_cues(scene: bpy.types.Scene, indices: list[int]) -> None:
     for index in reversed(indices):
         scene.moreact.cues.remove(index)
     scene.moreact.cue_index = min(scene.moreact.cue_index, len(scene.moreact.cues) - 1)
+
+
+def _set_prompts(scene: bpy.types.Scene, prompts: list[tuple[int, int, str]]) -> None:
+    _remove_cues(scene, [index for index, cue in enumerate(scene.moreact.cues) if cue.kind == "PROMPT"])
+    for start, end, text in prompts:
+        _add_cue(scene, "PROMPT", start, end).text = text
 
 
 class AddMarker(Command):
@@ -123,10 +130,20 @@ class CuesFromMarkers(Command):
         }
         if not named:
             raise MoReactError("No timeline marker has a name; add markers with M and name them with F2.")
-        _remove_cues(scene, [index for index, cue in enumerate(scene.moreact.cues) if cue.kind == "PROMPT"])
         starts = sorted(named)
-        for start, following in zip(starts, [*starts[1:], last + 1], strict=True):
-            _add_cue(scene, "PROMPT", start, following - 1).text = named[start]
+        _set_prompts(scene, [(start, end - 1, named[start]) for start, end in pairwise([*starts, last + 1])])
 
 
-CLASSES = (AddMarker, ShowPath, AddCue, RemoveCue, CuesFromMarkers)
+class CuesFromBeats(TakeCommand):
+    """Replace the prompt cues with this take's beats, so that their words and frames can be edited"""
+
+    bl_idname = "moreact.cues_from_beats"
+    bl_label = "Edit as prompt ranges"
+
+    def run(self, context: bpy.types.Context) -> None:
+        if not (beats := takes.beats(shown_take(context))):
+            raise MoReactError("This take does not say how its prompt was read; regenerate it.")
+        _set_prompts(context.scene, [(beat["start"], beat["end"], beat["text"]) for beat in beats])
+
+
+CLASSES = (AddMarker, ShowPath, AddCue, RemoveCue, CuesFromMarkers, CuesFromBeats)

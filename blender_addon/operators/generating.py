@@ -8,11 +8,11 @@ from bpy.props import BoolProperty, StringProperty
 from moreact_core import MoReactError
 from moreact_core.wire import Message
 
-from .. import generation, jobs, request, selection, takes, timing
+from .. import clips, generation, jobs, request, selection, takes, timing
 from .base import Command, JobCommand, TakeCommand, shown_take
 
 
-def _checked(pair: selection.Selection) -> selection.Selection:
+def checked(pair: selection.Selection) -> selection.Selection:
     if pair.problem:
         raise MoReactError(pair.problem)
     return pair
@@ -21,7 +21,19 @@ def _checked(pair: selection.Selection) -> selection.Selection:
 def _pair_of(take: bpy.types.Action, scene: bpy.types.Scene) -> selection.Selection:
     if not selection.alive(take.moreact.actor, scene):
         raise MoReactError(f"The actor of “{take.name}” is no longer in the scene; select another and generate anew.")
-    return _checked(selection.Selection(take.moreact.actor, take.moreact.reactor))
+    return checked(selection.Selection(take.moreact.actor, take.moreact.reactor))
+
+
+def start(
+    scene: bpy.types.Scene,
+    pair: selection.Selection,
+    order: Message,
+    seeds: list[int],
+    redo: tuple[int, int] | None = None,
+    again: bool = False,
+) -> jobs.Steps:
+    advance, extra = scene.moreact.advance_seed and not again, clips.for_order(scene, pair, order)
+    return generation.run(generation.Job(scene, pair, order, seeds, redo, advance, extra))
 
 
 def _variations(
@@ -29,7 +41,7 @@ def _variations(
 ) -> jobs.Steps:
     settings = scene.moreact
     seeds = list(range(settings.seed, settings.seed + settings.variations))
-    return generation.run(generation.Job(scene, pair, order, seeds, redo, settings.advance_seed))
+    return start(scene, pair, order, seeds, redo)
 
 
 class Generate(JobCommand):
@@ -46,7 +58,7 @@ class Generate(JobCommand):
 
     def steps(self, context: bpy.types.Context) -> jobs.Steps:
         pair = selection.selected(context)
-        pair = _checked(replace(pair, reactor=None) if self.another else pair)
+        pair = checked(replace(pair, reactor=None) if self.another else pair)
         return _variations(context.scene, pair, request.from_panel(context.scene, pair), None)
 
 
@@ -59,11 +71,13 @@ class Regenerate(JobCommand, TakeCommand):
     def steps(self, context: bpy.types.Context) -> jobs.Steps:
         scene, take = context.scene, shown_take(context)
         pair, order = _pair_of(take, scene), takes.stored(take, "order")
+        if asked := order.get("set"):  # its own frames were cut from these
+            order["frames"], order["loop"] = asked["frames"], False
         if order["follows_actor"]:
             first, last = order["frames"] = timing.animated_frames(pair.actor, scene)
             request.check_frames(scene, first, last)
             order["cues"] = [cue for cue in order["cues"] if cue["end"] >= first and cue["start"] <= last]
-        return generation.run(generation.Job(scene, pair, order, [take.moreact.seed], advance_seed=False))
+        return start(scene, pair, order, [take.moreact.seed], again=True)
 
 
 class Redo(JobCommand, TakeCommand):
@@ -112,6 +126,7 @@ class UseAsActor(TakeCommand):
         settings = context.scene.moreact
         settings.actor, settings.reactor = shown_take(context).moreact.reactor, None
         settings.start, settings.path = "AUTO", None  # these directed the last reactor
+        settings.example = None
         for cue in settings.cues:
             cue.use = False
 

@@ -20,7 +20,7 @@ from moreact_core.motion.skeleton import Array
 _SPREAD = 0.45  # seconds over which a correction fades
 _SEAM = 0.25  # seconds over which a redone range takes over from the old take
 _HELD = 0.03  # metres within which a contact counts as held
-_STEP = 0.27  # seconds that a foot takes to shift its place
+_STEP = 0.35  # seconds that a foot takes to shift its place
 _SHUFFLE = 0.05  # metres of such a shift, below which it creeps unseen
 _UNDER_WAY = 0.45  # m/s
 _LEAN = 0.6  # radians that the back may bend to bring a hand within reach

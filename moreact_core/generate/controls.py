@@ -10,6 +10,7 @@ from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array
 
 IDLE = "stands and watches"  # the prompt wherever nothing is asked for
+FORCES = (0.1, 5.0)  # the range of a hit's force
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,12 @@ from moreact_core.generate.aiming import aim, keep_clear, within_reach
 from moreact_core.generate.constraints import apply_constraints, meet_pins, replant
 from moreact_core.generate.controls import IDLE, Controls, Example, Pin, Redo
 from moreact_core.generate.cycles import travel_of
+from moreact_core.generate.impact_plan import blow_of
 from moreact_core.generate.joins import coast, on_floor, place, window
 from moreact_core.generate.key_pose import departure, key_frame, onset
 from moreact_core.generate.loops import close_loop
 from moreact_core.generate.performer import Performer
-from moreact_core.generate.validation import blow_of, on_skeleton, route_places
+from moreact_core.generate.validation import on_skeleton, route_places
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.blend import blend_in

@@ -11,10 +11,11 @@ import numpy as np
 
 from moreact_core.errors import MoReactError
 from moreact_core.generate.constraints import meet_pins
-from moreact_core.generate.controls import IDLE, Controls, Hit, Pin, Redo, Start
+from moreact_core.generate.controls import FORCES, IDLE, Controls, Hit, Pin, Redo, Start
+from moreact_core.generate.impact_plan import blow_of
 from moreact_core.generate.joins import coast, concatenate, on_floor, place, window
 from moreact_core.generate.model import Model, Progress
-from moreact_core.generate.validation import FORCES, blow_of, checked, on_skeleton
+from moreact_core.generate.validation import checked, on_skeleton
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.kinematics import facing, yaw_of
@@ -26,7 +27,7 @@ from moreact_core.physics.targets import part_at
 # The side that the blow comes from, and the turn away from the attacker that brings it there.
 SIDES = {"front": 0.0, "back": math.pi, "left": -math.pi / 2, "right": math.pi / 2}
 # The prompt, the force, and the seconds from the blow until the way back to the idle pose begins.
-WEIGHTS = {"light": ("takes the hit", 0.7, 0.5), "heavy": ("is hit hard and staggers back", 1.6, 1.2)}
+WEIGHTS = {"light": (IDLE, 0.5, 0.6), "heavy": ("is hit hard and staggers back", 1.3, 1.2)}
 _SHARED = ("size", "clearance", "first_frame", "tempo", "strength", "thickness")  # controls that suit any set
 
 # Seconds.
@@ -38,7 +39,7 @@ _RETURN = 0.8
 _COAST = 0.15
 # Metres, for a body of size 1.
 _FLESH = 0.1  # from the joint that is struck to the skin
-_SAME_SPOT = 0.2  # a body that ends nearer than this to its mark goes back to it
+_SAME_SPOT = 0.3  # a body that ends nearer than this to its mark goes back to it
 _ONLOOKER = 2.0  # from an idle body to whoever it watches
 _TURNED = math.radians(75)  # a body that has turned less goes back to its first facing
 _NAME_LENGTH = 48
@@ -175,7 +176,8 @@ class ReactionSet:
         (text, force, seconds), mark = WEIGHTS[weight], self._marked(blow, hit.target, SIDES[side])
         pins = tuple(Pin(frame, mark) for frame in sorted({hit.frame - self._frames(lead) for lead in _WIND_UP}))
         hit = replace(hit, force=float(np.clip(hit.force * force, *FORCES)))
-        made = self._react(attack, text, replace(self.controls, pins=pins, hits=(hit,), react_at=(hit.frame,)))
+        start = Start(*mark.root[0, ::2].tolist(), float(facing(mark.joints[0])))  # a facing that is set is kept
+        made = self._react(attack, text, replace(self.controls, start=start, pins=pins, hits=(hit,)))
         lead = hit.frame - pins[-1].frame
         made = replace(made[pins[-1].frame :], impacts=(lead,), beats=())
         motion = self._return(made, mark, lead + self._frames(seconds))

@@ -8,7 +8,7 @@ from numbers import Integral
 import numpy as np
 
 from moreact_core.errors import MoReactError
-from moreact_core.generate.controls import Controls, Example, Hit, Hold, Route
+from moreact_core.generate.controls import FORCES, Controls, Example, Hold, Route
 from moreact_core.generate.cycles import CLOSED, travel_of
 from moreact_core.generate.joins import concatenate
 from moreact_core.motion import rotations as rot
@@ -19,10 +19,8 @@ from moreact_core.motion.manner import SIZES as STRENGTHS
 from moreact_core.motion.manner import TEMPOS
 from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array
-from moreact_core.physics.blows import Blow, blow_at
 
 SIZES, LARGEST_CLEARANCE = (0.25, 4.0), 5.0
-FORCES = (0.1, 5.0)
 _LONGEST_WEAPON = 5.0  # metres
 _SHORTEST_LOOP = 4  # frames from one turn of a loop to the next
 _SPRINT = 7.0  # m/s
@@ -47,10 +45,6 @@ def hold_targets(hold: Hold, actor: Motion) -> Array:
     """(T, 3)."""
     joint = sk.JOINT_NAMES.index(hold.joint)
     return actor.joints[:, joint] + rot.rotate(actor.world_rotations[:, joint], np.asarray(hold.offset, np.float32))
-
-
-def blow_of(actor: Motion, hit: Hit) -> Blow:
-    return blow_at(actor, hit.frame, sk.JOINT_NAMES.index(hit.limb), hit.offset)
 
 
 def on_skeleton(motion: Motion, offsets: Array) -> Motion:

@@ -10,6 +10,7 @@ from moreact_core.motion import skeleton as sk
 from moreact_core.motion.kinematics import facing
 from moreact_core.motion.motion import Motion, Space
 from moreact_core.motion.skeleton import Array
+from moreact_core.physics.blows import blow_at
 from moreact_core.rigs.rig import lineage
 from moreact_core.wire import Message
 
@@ -59,6 +60,9 @@ def _hold(cue: Message, start: int, end: int, actor: Armature, motion: Motion) -
 
 
 def _hit(cue: Message, frame: int, end: int, actor: Armature, motion: Motion) -> Hit:
+    if not cue["bone"]:
+        fastest = max(sk.WRISTS + sk.ANKLES, key=lambda limb: blow_at(motion, frame, limb).speed)
+        return Hit(frame, sk.JOINT_NAMES[fastest], cue["target"], cue["force"])
     limb, offset = _spot(cue, slice(frame, end), actor, motion)
     x, y, z = (offset * (rot.length(offset) > _AT_JOINT)).tolist()
     return Hit(frame, limb, cue["target"], cue["force"], (x, y, z))

@@ -44,12 +44,13 @@ def _set(request: Message, cast: Cast, controls: Controls, model: Model, progres
     for take in making.hits() if asked["kind"] == "HITS" else making.prompts(asked["prompts"]):
         if asked.get("only", take.name) == take.name:
             own = {
+                "name": take.name,
                 "prompt": take.text,
                 "frames": [first + take.first, first + take.end - 1],
                 "loop": take.loop,
                 "set": asked | {"only": take.name, "frames": order["frames"]},
             }
-            yield take, {"seed": seed, "name": take.name, "order": own}
+            yield take, {"seed": seed, "order": own}
 
 
 def react(request: Message, model: Model, progress: Progress) -> Message:
