@@ -14,11 +14,12 @@ from benchmarks.bench import Bench, Row
 from benchmarks.report import hardware, markdown
 from moreact_core.files.atomic import atomic
 
-GROUPS = ("default", "blender", "files", "training", "paper")  # modules here, each with `measure(bench)`
+# Modules here, each with `measure(bench)`.
+GROUPS = ("release", "features", "blender", "default", "files", "training", "paper")
 
 
 def main(
-    quick: Annotated[bool, typer.Option("--quick", help="Fewer repeats and smaller inputs.")] = False,
+    quick: Annotated[bool, typer.Option("--quick", help="Fewer repeats, and fewer long inputs.")] = False,
     only: Annotated[list[str] | None, typer.Option(help=f"Only these of {', '.join(GROUPS)}.")] = None,
     actor: Annotated[Path | None, typer.Option(help="A capture to use in place of the example actor.")] = None,
     out: Annotated[Path | None, typer.Option(help="Also write the rows to this JSON file.")] = None,

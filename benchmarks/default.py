@@ -7,10 +7,9 @@ from itertools import count
 import numpy as np
 
 import moreact_core
-from benchmarks.bench import BASELINE, CLIP_SECONDS, PROMPT, WARM, Bench, Row
+from benchmarks.bench import BASELINE, CLIP_SECONDS, LONG_SECONDS, PROMPT, WARM, Bench, Row
 from moreact_core.generate.controls import Controls, Hold, Pin, Prompt, Redo, Route, Start
 
-LONG_SECONDS = 600
 LISTED = 10
 
 

@@ -1,4 +1,4 @@
-"""Run by blender.py inside `bpy`: ZIP ACTOR.bvh PROMPT REPORT.json."""
+"""Run by blender.py inside `bpy`: its one argument is JSON, saying what to time."""
 
 import importlib
 import json
@@ -7,7 +7,9 @@ import re
 import statistics
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import bpy
 
@@ -40,30 +42,76 @@ def mixamo_style(path: str) -> bpy.types.Object:
     return rig
 
 
-def click() -> float:
+def timed(work: Callable[..., object], **options: object) -> float:
     start = time.perf_counter()
-    bpy.ops.moreact.generate()
+    work(**options)
     return time.perf_counter() - start
 
 
-def main(archive: str, actor: str, prompt: str, report: str) -> None:
-    bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
-    client = importlib.import_module("bl_ext.user_default.moreact.client")
+def stage(actor: str, asked: dict[str, Any]) -> Any:
+    """A new scene, whose reactor has the example as its action."""
+    bpy.ops.wm.read_homefile(use_empty=True)
     settings = bpy.context.scene.moreact
-    settings.reactor, settings.actor, settings.prompt = mixamo_style(actor), mixamo_style(actor), prompt
+    settings.reactor, settings.actor = mixamo_style(asked["example"]), mixamo_style(actor)
+    settings.prompt = asked["prompt"]
+    return settings
+
+
+def preview(settings: Any, live: Any) -> dict[str, float]:
+    def catch_up() -> None:
+        while live.poll():
+            time.sleep(0.001)
+        assert live.state.shown, live.state.problem
+
+    bpy.ops.moreact.add_marker()
+    bpy.context.window_manager.moreact_preview = True
+    first, moves = timed(catch_up), []
+    for step in range(3):
+        settings.marker.location.y = -1 - step / 10
+        moves.append(timed(catch_up))
+    bpy.context.window_manager.moreact_preview, settings.start = False, "AUTO"
+    return {"Preview, reading the actor": first, "Preview after moving the marker": statistics.median(moves)}
+
+
+def features(settings: Any, live: Any, asked: dict[str, Any]) -> dict[str, float]:
+    operators, example = bpy.ops.moreact, settings.reactor.animation_data.action
+    found = preview(settings, live)
+    settings.loop = True
+    found["Loop"] = timed(operators.generate)
+    found["Export of one take"] = timed(operators.export, filepath=f"{asked['report']}.glb", choice="SHOWN")
+    settings.loop, settings.example = False, example
+    found["Example"] = timed(operators.generate)
+    settings.example, settings.lines = None, bpy.data.texts.new("Prompts")
+    settings.lines.write("\n".join(asked["listed"]))
+    found["Set of two prompts"] = timed(operators.make_set, kind="PROMPTS")
+    found["Set of hits"] = timed(operators.make_set, kind="HITS")
+    hit = settings.cues.add()
+    hit.kind, hit.start, settings.prompt = "HIT", 1 + asked["blow"], "takes the hit"
+    return found | {"Hit": timed(operators.generate)}
+
+
+def main(asked: dict[str, Any]) -> None:
+    bpy.ops.extensions.package_install_files(filepath=asked["archive"], repo="user_default", enable_on_install=True)
+    addon, click = importlib.import_module("bl_ext.user_default.moreact"), bpy.ops.moreact.generate
+    stage(asked["actors"][asked["usual"]], asked)
     click()  # the very first start also compiles the wheels' Python files
-    client.stop()
-    cold, warm = click(), statistics.median(click() for _ in range(5))
-    status = Path(f"/proc/{client.running.process.pid}/status")
+    addon.client.stop()
+    cold, warm = timed(click), statistics.median(timed(click) for _ in range(5))
+    status = Path(f"/proc/{addon.client.running.process.pid}/status")
     peak = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None
     found = {
         "cold": cold,
         "warm": warm,
         "megabytes": peak and int(peak[1]) * 1024 / 1e6,
         "version": bpy.app.version_string,
+        "features": {
+            f"{name}, {length}": seconds
+            for length, actor in asked["actors"].items()
+            for name, seconds in features(stage(actor, asked), addon.live, asked).items()
+        },
     }
-    Path(report).write_text(json.dumps(found))
+    Path(asked["report"]).write_text(json.dumps(found))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(json.loads(sys.argv[1]))

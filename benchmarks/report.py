@@ -28,9 +28,9 @@ def _cells(row: Row, rows: list[Row]) -> list[str]:
     if row.faster or row.slower:
         targets.append(f"≥ {row.faster:g}×" if row.faster else f"≤ {row.slower:g}×")
     if row.most_megabytes:
-        targets.append(f"< {row.most_megabytes:g} MB")
+        targets.append(f"≤ {row.most_megabytes:.0f} MB")
         if row.megabytes:
-            met.append(row.megabytes < row.most_megabytes)
+            met.append(row.megabytes <= row.most_megabytes)
     verdict = "**missed**" if not all(met) else "met" if met and len(met) == len(targets) else ""
     return [
         row.work,
@@ -44,6 +44,6 @@ def _cells(row: Row, rows: list[Row]) -> list[str]:
 
 
 def markdown(rows: list[Row]) -> str:
-    lines = [["", "Work", "Seconds", "Peak MB", "Ratio", "Target", "", "Note"], ["---"] * 8]
+    lines = [["", "Work", "Seconds", "MB", "Ratio", "Target", "", "Note"], ["---"] * 8]
     lines += [[str(number), *_cells(row, rows)] for number, row in enumerate(rows, 1)]
     return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
