@@ -18,6 +18,7 @@ from moreact_core.rigs.examples import handshake, punches
 from moreact_core.training.config import load_config
 
 SMALL = {"width": 32, "blocks": 2, "heads": 2, "hidden": 32, "sampling_steps": 10}
+CONDITIONS = ("text", "actor", "trajectory")
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA"))]
 
 
@@ -45,7 +46,7 @@ def sampled(sampler, pairs, text, **options):
 
 
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("changes", [{}, {"guided": ("text",)}, {"two_stage": False}, {"text": "label"}])
+@pytest.mark.parametrize("changes", [{}, {"guided": CONDITIONS}, {"two_stage": False}, {"text": "label"}])
 def test_the_fast_sampler_matches_the_plain_one(changes, device):
     settings = paper.Settings(**SMALL, **changes)
     weights, (pairs, text) = networks(paper, settings, device), inputs(device)
@@ -56,7 +57,7 @@ def test_the_fast_sampler_matches_the_plain_one(changes, device):
 
 
 def test_guidance_extrapolates_from_a_pass_that_sees_no_condition():
-    settings = paper.Settings(**SMALL)
+    settings = paper.Settings(**SMALL, guided=CONDITIONS)
     weights, (pairs, text) = networks(paper, settings), inputs()
     noisy, path = torch.randn(1, 12, 263), pairs.features(1)[..., :4]
 

@@ -44,7 +44,7 @@ class Settings(Diffusion):
     actor_blocks: int = 2
     two_stage: bool = True
     trajectory_predicts: Literal["noise", "clean"] = "noise"
-    guided: tuple[Literal["text", "actor", "trajectory"], ...] = ("text", "actor", "trajectory")
+    guided: tuple[Literal["text", "actor", "trajectory"], ...] = ("text",)  # what guidance's second pass goes without
     losses: Losses = field(default_factory=Losses)
 
 
