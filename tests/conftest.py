@@ -39,3 +39,15 @@ def cmu_folder(shared_data, pytestconfig):
 def rigs_folder(shared_data, pytestconfig):
     """Holds the FBX, glTF and BVH rigs."""
     return next(_unpacked(shared_data / "rigs.tar.xz", pytestconfig).rglob("fox.glb")).parent
+
+
+@pytest.fixture(scope="session")
+def accad_folder(shared_data, pytestconfig):
+    """Holds ACCAD's BVH files, in a folder of their own."""
+    return _unpacked(shared_data / "accad.tar.xz", pytestconfig)
+
+
+@pytest.fixture(scope="session")
+def captions_folder(shared_data, pytestconfig):
+    """Holds HumanML3D's index.csv and texts/, in a folder of their own."""
+    return _unpacked(shared_data / "captions.tar.xz", pytestconfig)

@@ -74,6 +74,7 @@ def test_a_cached_encoder_does_not_import_the_hub(encoder):
 
 def test_no_network_names_the_remedy(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     last = run_python("TextEncoder()").stderr.splitlines()[-1]
     assert "MoReactError" in last and FOLDER_VARIABLE in last

@@ -29,7 +29,7 @@ _AT_60_FPS = re.compile(r"(33|34|42|6[012]|7[4579]|8[04789]|93|10[367]|115|139|1
 _SHORTEST = FPS // 2  # frames
 
 
-def _read(path: Path) -> Motion:
+def read_take(path: Path) -> Motion:
     motion = read_motion(path, space=_CENTIMETRES)
     if round(motion.fps) == 120 and _AT_60_FPS.fullmatch(path.stem):
         motion = replace(motion, fps=60)
@@ -38,7 +38,7 @@ def _read(path: Path) -> Motion:
 
 def _one_performer(paths: list[Path]) -> dict[str, tuple[Array, Array]]:
     """Each take's rows, and (T,) where it cannot be used."""
-    takes = {path.stem: motion for path in paths if len(motion := _read(path)) >= _SHORTEST}
+    takes = {path.stem: motion for path in paths if len(motion := read_take(path)) >= _SHORTEST}
     if not takes:
         return {}
     if converted := _CMU.fullmatch(paths[0].stem):
@@ -57,7 +57,7 @@ def _meetings(paths: dict[str, Path], table: list[dict[str, str]]) -> list[Meeti
     for row in table:
         if row["actor"] in paths and row["reactor"] in paths:
             rows[row["actor"], row["reactor"]].append(row)
-    takes = {actor: repair.levelled(_read(paths[actor])) for actor, _ in track(rows, "Reading pairs")}
+    takes = {actor: repair.levelled(read_take(paths[actor])) for actor, _ in track(rows, "Reading pairs")}
     meetings = []
     for (actor, reactor), listed in rows.items():
         frames = min(len(takes[actor]), len(takes[reactor]))

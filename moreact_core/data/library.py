@@ -83,7 +83,7 @@ def _from_rows(rows: Array, offsets: Array = REST_OFFSETS) -> Motion:
     return Motion(rot.from_rotvec(rows[:, :-1]), rows[:, -1], FPS, offsets)
 
 
-def _listed(entries: str) -> Iterator[tuple[str, slice]]:
+def listed_takes(entries: str) -> Iterator[tuple[str, slice]]:
     for entry in entries.split():
         if not (found := _ENTRY.fullmatch(entry)):
             raise MoReactError(f"The annotation {entry!r} is not a take, such as 69_20, 69_20..33 or 69_20@2-10.")
@@ -114,7 +114,7 @@ class Library:
         """What the annotations put in each pool."""
         clips, on_the_floor = list(self._cut), self._annotations["on_the_floor"]
         for pool, entries in self._annotations["pools"].items():
-            for take, frames in (entry for entry in _listed(entries) if entry[0] in self.takes):
+            for take, frames in (entry for entry in listed_takes(entries) if entry[0] in self.takes):
                 motion = self.motion(take, frames)
                 motion = repair.supported(motion) if pool in on_the_floor else motion
                 clips.append(Clip(take, pool, self.split(take), motion))

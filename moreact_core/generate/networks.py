@@ -20,6 +20,7 @@ from moreact_core.motion.skeleton import Array
 from moreact_core.text.encoder import TextEncoder, pooled
 from moreact_core.text.prompt_index import PromptIndex
 
+_NO_MANNER = "This model has only one tempo and one size for each action, so the take has those."
 _MISSED = '"{}" does not seem to be carried out; try other words or another seed, or give an example clip.'
 
 
@@ -71,6 +72,8 @@ class Networks:
             for note in dict.fromkeys(map(self.prompt_index.note, texts, (text.vector for text in known.texts)))
             if note
         ]
+        if "manner" not in self.body.conditions.widths and any(a.manner.tempo * a.manner.size != 1 for a in actions):
+            notes.append(_NO_MANNER)
         seen = ft.Actor.of(actor.joints)
         known, due = schedule_peaks(self.trajectory, seen, known)
         tried: list[tuple[float, Draw]] = []

@@ -30,7 +30,7 @@ from moreact_core.motion.motion import Motion
 
 Staged = tuple[Motion, Motion, tuple[Span, ...]]  # the actor, the reactor and its spans
 
-_UPRIGHT, _CLEAR, _TRAVELS, _IN_PLACE = 0.75, 0.8, 1.1, 0.3  # metres
+_UPRIGHT, _CLEAR, _TRAVELS, _IN_PLACE, _SUNK = 0.75, 0.8, 1.1, 0.3, 0.12  # metres
 _UNDER_WAY = 0.45  # metres that a joint has moved when an action is plain to see
 _RUN_UP = 22  # frames that are kept before that
 _CUES = ("boxing", "punches", "kicks", "throw", "wave", "handshake")
@@ -71,7 +71,7 @@ def _part(d: SceneBuilder, library: Library, episode: Episode, related: bool) ->
         mirror, manner = d.chance(0.5), varied_manner(d)
         motion = motion.mirrored() if mirror else motion
         motion = retimed(motion[max(_onset(motion) - _RUN_UP, 0) :], manner.tempo * d.between(0.96, 1.04))
-        if len(motion) < FPS // 2:
+        if len(motion) < FPS // 2 or motion.joints[..., 1].min() < -_SUNK:
             raise Unusable
         if not resizable(motion):
             manner = replace(manner, size=1.0)
