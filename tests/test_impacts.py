@@ -75,6 +75,12 @@ def test_a_punch_lands_on_the_jaw_and_nothing_gives_way_before():
     assert head[frame, 2] - head[frame - 10, 2] < 0.06 < 0.12 < head[frame + 8, 2] - head[frame, 2]
 
 
+def test_a_blow_in_the_belly_doubles_the_body_over():
+    hit = Hit(BLOW, "right_wrist", "spine1")
+    reactor = model().react(puncher(), "takes the hit", controls=Controls(hits=(hit,)))
+    assert reactor.joints[BLOW, sk.HEAD, 1] - reactor.joints[BLOW + 15, sk.HEAD, 1] > 0.15
+
+
 def test_a_set_place_and_facing_hold_until_the_blow():
     start = Start(0.0, 0.95, facing=0.0)
     reactor = model().react(puncher(), "is hit and staggers", controls=Controls(start=start))

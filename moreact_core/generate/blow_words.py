@@ -89,6 +89,7 @@ class BlowWords:
     falls: bool
     rises: bool
     forward: bool  # on to the face
+    reels: bool
     driven: bool  # pushed or sent staggering, and not only rocked
     target: int | None
     turned: float | None  # radians to the left from facing the blow
@@ -107,6 +108,7 @@ def read_blow(prompt: str) -> BlowWords:
     def first(table: dict[Any, str], before: str = "") -> Any:
         return next((value for value, words in table.items() if re.search(before + _any(words), struck)), None)
 
+    reels = has(_verbs("stagger stumbl reel"))
     lands = has(_LANDS) and not has(_WARDED) and verb not in wc.DEFENCES | {"rise"}
     return BlowWords(
         lands=lands,
@@ -114,7 +116,8 @@ def read_blow(prompt: str) -> BlowWords:
         falls=(has(_FALLS) or (lands and has(_FLOORED))) and not has(_KNEELS),
         rises=has(_any("up rises? rising recovers?")),
         forward=has(_FORWARD),
-        driven=has(_verbs("stagger stumbl reel push shov") + "|" + _any(f"{_PUSHED} knock-?back")),
+        reels=reels,
+        driven=reels or has(_verbs("push shov") + "|" + _any(f"{_PUSHED} knock-?back")),
         target=first(_TARGETS, _PART) or first(_IMPLIED_TARGETS),
         turned=first(_SIDES),
         force=first(_FORCES) or 1.0,

@@ -176,7 +176,7 @@ def steer(known: Conditioning, impacts: Sequence[Impact], clock: Clock) -> None:
             impact.place + blow.heading[::2] * distance * (1 - (1 - ((time - frame) / stop).clip(0, 1)) ** 2)[:, None]
         )
         path = ft.Trajectory.through(smooth(path, SMOOTHING * ft.FPS), path, path[:, :1])
-        held = (time >= clock.ours(impact.since)) & (time <= frame + (1 if words.falls else stop))
+        held = (time >= clock.ours(impact.since)) & (time <= frame + (1 if words.falls and not words.reels else stop))
         if impact.facing is not None:
             turned = held & unset[:, ft.KNOWN_HEADING]
             known.trajectory.heading[turned] = np.sin(impact.facing), np.cos(impact.facing)

@@ -23,20 +23,23 @@ from moreact_core.motion.skeleton import Array
 from moreact_core.motion.track import SMOOTHING
 from moreact_core.physics.blows import LEVEL
 from moreact_core.physics.fall import LONGEST, fall, lies_well
-from moreact_core.physics.impact import Impulse, recoil, upright
-from moreact_core.physics.targets import HEAD, LEGS, impulses, place_for, stoop
+from moreact_core.physics.impact import Impulse, on_feet_of, recoil, upright
+from moreact_core.physics.targets import BELLY, HEAD, LEGS, impulses, place_for, stoop
 
-_UPPER_BODY = list(range(sk.NECK, sk.JOINTS)) + sk.SPINE
+_UPPER_BODY = list(range(sk.NECK, sk.JOINTS)) + sk.SPINE + [sk.PELVIS]
 _LEAN, _STEP = 0.18, 0.5  # the most that a reactor moves to meet a blow: from a place that the user set, and otherwise
 _DEEPEST_STOOP, _CHIN = 0.5, 0.06  # and how far below a joint a blow may land without one
+_FOLD = 0.22  # by which a usual blow in the belly lowers the head
 _MISS = 0.25  # from the blow to its target, beyond which the user is told
 # Seconds.
 _MEETING, _PARTING = 0.9, 0.8  # in which the reactor moves to meet a blow, and goes back to its own path
-_OPENING, _SEAM, _FOOTFALL = 3.0, 0.3, 0.04
-_UNAWARE = (0.2, 0.1, 0.5)  # the upper body waits from so long before a blow until so long after, and then catches up
+_OPENING = 3.0  # a take whose blow comes sooner begins in the stance for it
+_SEAM, _FOOTFALL = 0.3, 0.04  # in which a changed part takes over, and a foot comes down
+_UNAWARE = (0.2, 0.15, 0.65)  # the upper body waits from so long before a blow until so long after, and then catches up
+_WINDED = (0.15, 0.55, 0.7)  # in which a body doubles over, stays so, and straightens
 _DROP = 0.8  # from losing one's footing until the head is down
 _KNOCKED_DOWN = 2.5  # after a blow, within which a fall is its doing
-_AT_ONCE, _REELING = 0.5, 0.9  # a fall that would start sooner starts with the blow; a forward one waits this long
+_REELING, _CRUMPLING = 0.5, 0.9  # from a blow to the fall of one who staggers first, and of one who falls towards it
 _LYING, _STIRRING, _RISING = 1.7, 1.0, 5.0  # from the fall; before the head lifts; for all of getting up
 
 _DOWN = 0.55  # the height of the head of someone who lies
@@ -57,7 +60,7 @@ def _turned(motion: Motion, facing: float, weight: Array) -> Motion:
 def meet(motion: Motion, impact: Impact, earliest: int) -> Motion:
     """With the target on the blow, as far as a stoop and a small step go. Frames before `earliest` stay as they are."""
     frame, fps, target = impact.blow.frame, motion.fps, impact.target
-    opens = not earliest and frame < _OPENING * fps  # then the take begins in the right stance
+    opens = not earliest and frame < _OPENING * fps
     first = 0 if opens else max(frame - round(_MEETING * fps), earliest)
     part = drawn = motion[first : frame + round(2 * _PARTING * fps)]
     at = frame - first
@@ -76,6 +79,15 @@ def meet(motion: Motion, impact: Impact, earliest: int) -> Motion:
         part = plant(part, smooth(contacts(drawn).astype(np.float32), _FOOTFALL * fps), fixed=1.0 * (stance == 0))
     rise = 0 if opens else min(_SEAM * fps, at)
     return blend_in(motion, part, first, pulse(len(part), rise, at + _PARTING * fps, max(rise, 1), _PARTING * fps))
+
+
+def _doubled_over(motion: Motion, impact: Impact) -> Motion:
+    """The reflex to a blow in the belly, as far as the networks have not drawn it."""
+    start, (rise, hold, release) = impact.blow.frame, (seconds * motion.fps for seconds in _WINDED)
+    part = motion[start : start + round(rise + hold + release) + 1]
+    folding, head = pulse(len(part), rise, rise + hold, rise, release), part.joints[:, sk.HEAD, 1]
+    wanted = min(_FOLD * impact.force * impact.blow.force, _DEEPEST_STOOP) - (head[0] - head).clip(0)
+    return blend_in(motion, stoop(part, wanted.clip(0) * folding * upright(part)), start)
 
 
 def miss_note(motion: Motion, impact: Impact, size: float, first_frame: int) -> str | None:
@@ -99,7 +111,10 @@ def _unaware(motion: Motion, frame: int) -> Motion:
     slowed = np.minimum(time, at) - np.minimum(time, at) ** 2 / max(2 * at, 1)
     rotations = part.rotations.copy()
     rotations[:, _UPPER_BODY] = part.at(slowed).rotations[:, _UPPER_BODY]
-    return blend_in(motion, replace(part, rotations=rotations), first, 1 - ease((time - at - after) / catching_up))
+    waiting = blend_in(
+        part, replace(part, rotations=rotations), 0, upright(part) * ease((at + after - time) / catching_up + 1)
+    )
+    return blend_in(motion, on_feet_of(waiting, part), first)
 
 
 def _simulated_fall(
@@ -168,20 +183,27 @@ class Response:
             impact.stretch.start if self.controls.redo else 0, self.landed[-1].blow.frame if self.landed else 0
         )
         self.motion = meet(_unaware(self.motion, frame), impact, earliest)
+        if impact.target in (BELLY, sk.PELVIS):
+            self.motion = _doubled_over(self.motion, impact)
         self.landed.append(impact)
         down = _first(self._down[: min(frame + round(_KNOCKED_DOWN * fps), following or len(self._down))], frame)
-        falls, onset = said_to_fall or down is not None, down - round(_DROP * fps) if down else frame
-        ahead = np.insert(rot.unit(forward_direction(self.motion[frame : frame + 1].joints[0])), 1, 0)
-        crumples = falls and impact.stretch.words.forward and ahead @ blow.heading < 0
-        if falls and not crumples and onset - frame < _AT_ONCE * fps:
-            pushes = impulses(blow, impact.target, self.motion, impact.force, topples=True)
-            if self._fall(frame, pushes, blow.heading, impact.stretch, following):
+        unmoved, words = self.motion, impact.stretch.words
+        ahead = np.insert(rot.unit(forward_direction(unmoved[frame : frame + 1].joints[0])), 1, 0)
+        if said_to_fall and words.forward and ahead @ blow.heading < 0:
+            way, delay = ahead, round(_CRUMPLING * fps)
+        elif said_to_fall or down is None:
+            way, delay = blow.heading, round(_REELING * fps) * words.reels
+        else:  # a later beat has it fall
+            way, delay = blow.heading, down - frame - round(_DROP * fps)
+        falls = said_to_fall or down is not None
+        if not falls or delay >= round(_REELING * fps):
+            self.motion = recoil(unmoved, impulses(blow, impact.target, unmoved, impact.force))
+            if not falls or self._tip(frame + delay, way, impact.stretch, following):
                 return
-        self.motion = recoil(self.motion, impulses(blow, impact.target, self.motion, impact.force))
-        if crumples:
-            self._tip(max(onset, frame + round(_REELING * fps)), ahead, impact.stretch, following)
-        elif falls and onset - frame >= _AT_ONCE * fps:
-            self._tip(onset, blow.heading, impact.stretch, following)
+        self.motion = unmoved
+        pushes = impulses(blow, impact.target, unmoved, impact.force, topples=True)
+        if not self._fall(frame, pushes, blow.heading, impact.stretch, following):
+            self.motion = recoil(unmoved, impulses(blow, impact.target, unmoved, impact.force))
 
     def _keel_over(self, stretch: Stretch, following: int | None) -> None:
         """A fall that no blow causes goes the way that the networks drew it."""
@@ -191,8 +213,8 @@ class Response:
             way = rot.unit((self._drawn.joints[last, sk.HEAD] - self._drawn.root[last]) * LEVEL)
             self._tip(onset, way, stretch, following)
 
-    def _tip(self, frame: int, way: Array, stretch: Stretch, following: int | None) -> None:
-        self._fall(frame, [Impulse(frame, sk.CHEST, way * _KEELING, seconds=0.25)], way, stretch, following)
+    def _tip(self, frame: int, way: Array, stretch: Stretch, following: int | None) -> bool:
+        return self._fall(frame, [Impulse(frame, sk.CHEST, way * _KEELING, seconds=0.25)], way, stretch, following)
 
     def _fall(self, frame: int, pushes: list[Impulse], way: Array, stretch: Stretch, following: int | None) -> bool:
         """Whether a fall was made. The networks' own stays where the user directs it, or where none ends well."""
