@@ -27,9 +27,10 @@ from moreact_core.physics.impact import Impulse, on_feet_of, recoil, upright
 from moreact_core.physics.targets import BELLY, HEAD, LEGS, impulses, place_for, stoop
 
 _UPPER_BODY = list(range(sk.NECK, sk.JOINTS)) + sk.SPINE + [sk.PELVIS]
+_PLAIN_NAMES = {BELLY: "stomach", sk.SPINE[1]: "ribs", sk.CHEST: "chest"}
 _LEAN, _STEP = 0.18, 0.5  # the most that a reactor moves to meet a blow: from a place that the user set, and otherwise
 _DEEPEST_STOOP, _CHIN = 0.5, 0.06  # and how far below a joint a blow may land without one
-_FOLD = 0.22  # by which a usual blow in the belly lowers the head
+_FOLD = 0.15  # by which a usual blow in the belly lowers the head
 _MISS = 0.25  # from the blow to its target, beyond which the user is told
 # Seconds.
 _MEETING, _PARTING = 0.9, 0.8  # in which the reactor moves to meet a blow, and goes back to its own path
@@ -98,7 +99,8 @@ def miss_note(motion: Motion, impact: Impact, size: float, first_frame: int) -> 
     cure = "move the partner's start, path or pin nearer to it"
     if abs(miss[1]) > rot.length(miss[::2]):
         cure = f"aim it {'lower' if miss[1] > 0 else 'higher'}, or name another part"
-    name, metres = sk.JOINT_NAMES[impact.target], rot.length(miss) * size
+    name = _PLAIN_NAMES.get(impact.target, sk.JOINT_NAMES[impact.target].replace("_", " "))
+    metres = rot.length(miss) * size
     return f"The blow on frame {frame + first_frame} misses the partner's {name} by {metres:.2f} m; {cure}."
 
 
