@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from moreact_core.data import solo_captions
 from moreact_core.data.captions import HELD_OUT, reworded
 from moreact_core.data.prepared import Prepared, Span
 from moreact_core.errors import MoReactError
@@ -44,7 +45,7 @@ def held_out(data: Prepared, split: str, limit: int | None = None) -> list[Case]
     counts: Counter[tuple[str, bool]] = Counter()
     for index in data.split(split):
         entry = data.entries[index]
-        if entry.staged and len(entry.spans) > 1:
+        if (entry.staged and len(entry.spans) > 1) or entry.spans[0].kind == solo_captions.KIND:
             continue
         for span in (part for whole in entry.spans for part in _parts(whole, data.fps)):
             number, wordings = counts[span.kind, entry.staged], table.get(span.label, [])

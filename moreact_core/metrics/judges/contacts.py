@@ -1,13 +1,11 @@
 """Judges of one person's touch on the other, each of which also judges being touched so. Metres and seconds."""
 
-from collections.abc import Callable
 
 import numpy as np
 
-from moreact_core.metrics.judges.scene import SEATED, TORSO, UP, Observation
+from moreact_core.metrics.judges.scene import SEATED, TORSO, UP, Judge, Observation
 from moreact_core.motion import skeleton as sk
 
-Judge = Callable[[Observation], bool]
 _ARMS = sk.ELBOWS + sk.WRISTS
 
 

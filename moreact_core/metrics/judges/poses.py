@@ -4,7 +4,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from moreact_core.metrics.judges.scene import FORWARD, SIDEWAYS, UP, Body, Observation, dip, rise, swings
+from moreact_core.metrics.judges.scene import (
+    FORWARD,
+    SIDEWAYS,
+    UP,
+    Body,
+    Judge,
+    Observation,
+    dip,
+    rise,
+    strokes,
+    swings,
+)
 from moreact_core.motion import skeleton as sk
 from moreact_core.motion.skeleton import Array
 
@@ -51,30 +62,23 @@ _OVERHEAD = _box(sk.NECK, _ANY, (0.28, np.inf), _ANY)
 _ASIDE = _straight((1, -0.1, 0.2))
 
 
-def _strokes(curves: Array, size: float) -> int:
-    """The most that a point (T, 3) makes along any axis."""
-    return max(swings(curve, size) for curve in curves.T) if len(curves) else 0
-
-
-def _hands(
-    region: Region, count: int, seconds: float = 0.5, strokes: int = 0, size: float = 0.04
-) -> Callable[[Observation], bool]:
-    """Just so many hands are in a region for a time, and make so many `strokes` of `size` there."""
+def _hands(region: Region, count: int, seconds: float = 0.5, moves: int = 0, size: float = 0.04) -> Judge:
+    """Just so many hands are in a region for a time, and make so many `moves` of `size` there."""
 
     def judge(s: Observation) -> bool:
         inside = region(s.me)
         held = inside.sum(1) == count if count else inside.any(1)
-        moved = max(_strokes(s.me.hands[held & inside[:, side], side], size) for side in range(2))
-        return s.me.lasts(held) > seconds and moved >= strokes and s.me.stays_up
+        moved = max(strokes(s.me.hands[held & inside[:, side], side], size) for side in range(2))
+        return s.me.lasts(held) > seconds and moved >= moves and s.me.stays_up
 
     return judge
 
 
-def _either(*judges: Callable[[Observation], bool]) -> Callable[[Observation], bool]:
+def _either(*judges: Judge) -> Judge:
     return lambda s: any(judge(s) for judge in judges)
 
 
-def _all(*judges: Callable[[Observation], bool]) -> Callable[[Observation], bool]:
+def _all(*judges: Judge) -> Judge:
     return lambda s: all(judge(s) for judge in judges)
 
 
@@ -92,7 +96,7 @@ def _stamp(s: Observation) -> bool:
 
 
 def _tap_foot(s: Observation) -> bool:
-    return _strokes(s.me.joints[:, sk.TOES, UP], 0.025) >= 6 and s.me.travel < 0.3
+    return strokes(s.me.joints[:, sk.TOES, UP], 0.025) >= 6 and s.me.travel < 0.3
 
 
 def _lean(s: Observation) -> bool:
@@ -100,7 +104,7 @@ def _lean(s: Observation) -> bool:
     return s.me.lasts(np.linalg.norm(trunk - trunk[0], axis=1) > 0.11) > 0.5 and s.me.stands
 
 
-def _looks_off(angle: float) -> Callable[[Observation], bool]:
+def _looks_off(angle: float) -> Judge:
     return lambda s: s.me.lasts(s.me.face @ s.me.face[0] < np.cos(angle)) > 0.4 and s.me.stands
 
 
@@ -108,7 +112,7 @@ def _tilt_head(s: Observation) -> bool:
     return s.me.lasts(np.abs(s.me.turns[:, sk.HEAD, UP, SIDEWAYS]) > 0.25) > 0.5 and s.me.stands
 
 
-def _stoops(angle: float) -> Callable[[Observation], bool]:
+def _stoops(angle: float) -> Judge:
     return lambda s: rise(s.me.lean) > angle
 
 
@@ -120,8 +124,8 @@ def _head_down(s: Observation) -> bool:
     return s.me.lasts(s.me.face[:, UP] < s.me.face[0, UP] - 0.25) > 0.5
 
 
-def _jerks(strokes: int) -> Callable[[Observation], bool]:
-    return lambda s: swings(s.me.face[:, UP], 0.15) >= strokes
+def _jerks(count: int) -> Judge:
+    return lambda s: swings(s.me.face[:, UP], 0.15) >= count
 
 
 def _sends(s: Observation) -> bool:
@@ -145,7 +149,7 @@ def _refuse(s: Observation) -> bool:
     return not reaching.any() and s.gap.min() > 0.55 and s.me.stays_up and dip(s.me.head) < 0.2
 
 
-POSES: dict[str, Callable[[Observation], bool]] = {
+POSES: dict[str, Judge] = {
     "point_aside": _either(_hands(_ASIDE, 1), _hands(_straight((-1, 0, 0.3)), 1)),
     "point_up": _hands(_straight((0.1, 1, 0.4)), 1),
     "point_down": _all(_hands(_straight((0, -1, 1)), 1), _head_down),
@@ -168,13 +172,13 @@ POSES: dict[str, Callable[[Observation], bool]] = {
     "hands_on_head": _hands(_SCALP, 2),
     "hands_on_knees": _all(_hands(_on_knees, 2), _stoops(0.5)),
     "facepalm": _all(_hands(_EYES, 1), _head_down),
-    "scratch_head": _hands(_SCALP, 1, strokes=3, size=0.02),
+    "scratch_head": _hands(_SCALP, 1, moves=3, size=0.02),
     "rub_neck": _hands(_NAPE, 1),
     "think": _hands(_MOUTH, 1, 1.5),
-    "beckon": _hands(_IN_FRONT, 1, strokes=3, size=0.1),
-    "dismiss": _hands(_IN_FRONT, 1, 0.3, strokes=2, size=0.08),
+    "beckon": _hands(_IN_FRONT, 1, moves=3, size=0.1),
+    "dismiss": _hands(_IN_FRONT, 1, 0.3, moves=2, size=0.08),
     "stop_sign": _hands(_box(sk.NECK, _ANY, (-0.15, 0.2), (0.33, 1)), 1),
-    "calm_down": _hands(_IN_FRONT, 2, strokes=3),
+    "calm_down": _hands(_IN_FRONT, 2, moves=3),
     "check_watch": _all(_hands(_box(sk.CHEST, (-0.12, 0.12), (-0.12, 0.15), (0.18, 0.42)), 1), _head_down),
     "phone": _hands(_EAR, 1, 1.5),
     "cover_ears": _hands(_EAR, 2),
@@ -182,23 +186,23 @@ POSES: dict[str, Callable[[Observation], bool]] = {
     "gasp": _hands(_MOUTH, 0),
     "shush": _hands(_MOUTH, 1),
     "shade_eyes": _hands(_BROW, 1, 1.0),
-    "wipe_brow": _hands(_BROW, 1, 0.2, strokes=1, size=0.1),
-    "shiver": _hands(_HUGGING, 2, 1.0, strokes=4, size=0.02),
+    "wipe_brow": _hands(_BROW, 1, 0.2, moves=1, size=0.1),
+    "shiver": _hands(_HUGGING, 2, 1.0, moves=4, size=0.02),
     "beg": _hands(_CLASPED, 2, 1.0),
     "pray": _all(_hands(_CLASPED, 2, 1.0), _head_down),
-    "rub_hands": _hands(_CLASPED, 2, strokes=4, size=0.03),
+    "rub_hands": _hands(_CLASPED, 2, moves=4, size=0.03),
     "hand_on_heart": _hands(_BREAST, 1),
     "clutch_stomach": _all(_hands(_BELLY, 0), _stoops(0.25)),
     "thumbs_up": _hands(_IN_FRONT, 0),
     "blow_kiss": _sends,
-    "wag_finger": _hands(_IN_FRONT, 1, strokes=4),
-    "shake_fist": _hands(_BY_THE_HEAD, 1, strokes=4),
+    "wag_finger": _hands(_IN_FRONT, 1, moves=4),
+    "shake_fist": _hands(_BY_THE_HEAD, 1, moves=4),
     "flex": _hands(_BY_THE_HEAD, 2),
     "yawn": _hands(_MOUTH, 1),
     "cough": _all(_hands(_MOUTH, 0), _jerks(3)),
     "sneeze": _all(_hands(_MOUTH, 0, 0.3), _jerks(2)),
     "slump": _all(_head_down, _stoops(0.12)),
-    "rock_paper_scissors": _hands(_IN_FRONT, 0, strokes=4, size=0.08),
+    "rock_paper_scissors": _hands(_IN_FRONT, 0, moves=4, size=0.08),
     "step": _step,
     "turn": _turn,
     "refuse": _refuse,

@@ -1,5 +1,6 @@
 """The curves that judges read. Lengths are metres of a reactor of size 1, and times are seconds."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -40,6 +41,11 @@ def swings(curve: Array, size: float) -> int:
         if stroke:
             count, way, low, high = count + 1, stroke, value, value
     return count
+
+
+def strokes(curves: Array, size: float) -> int:
+    """The most that a point (T, 3) makes along any axis."""
+    return max(swings(curve, size) for curve in curves.T) if len(curves) else 0
 
 
 class Body:
@@ -178,3 +184,6 @@ class Observation:
     def within(self, metres: float) -> bool:
         """Whether the reactor is ever near enough for the cue to matter."""
         return not self.cued or bool(self.gap.min() < metres)
+
+
+Judge = Callable[[Observation], bool]
