@@ -49,8 +49,8 @@ def test_curves():
     assert dip(np.array([3, 1, 2, 0])) == 1
 
 
-def test_standing_still_is_only_watching():
-    assert [kind for kind in JUDGES if carried_out(kind, standing(), opposite())] == ["watch"]
+def test_standing_still_only_watches_or_refuses():
+    assert {kind for kind in JUDGES if carried_out(kind, standing(), opposite())} == {"watch", "stand_firm", "refuse"}
     assert carried_out("a studio's own", standing(), opposite()) is None
 
 

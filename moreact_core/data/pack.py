@@ -17,16 +17,16 @@ from moreact_core.features.channels import FPS
 from moreact_core.motion.skeleton import Array
 from moreact_core.text.encoder import TextEncoder, encoder_files, pooled
 
-_CLIPS, _ENCODER = "clips.npz", "encoder"
+CLIPS, _ENCODER = "clips.npz", "encoder"
 _ALIKE = 0.09  # of the cosine: how quickly two episodes' captions cease to count as the same action
 
 
 def is_packed(folder: Path) -> bool:
-    return (folder / _CLIPS).is_file()
+    return (folder / CLIPS).is_file()
 
 
 def pack_sources(sources: Sequence[Path], pack: Path, jobs: int | None = None) -> None:
-    read_captures(sources, jobs).save(pack / _CLIPS)
+    read_captures(sources, jobs).save(pack / CLIPS)
     for name, path in encoder_files().items():
         (pack / _ENCODER / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, pack / _ENCODER / name)
@@ -43,8 +43,8 @@ def _rarity(library: Library, encoder: TextEncoder) -> Array:
 
 def stage_folder(pack: Path, folder: Path, pairs: int, held_out: int, seed: int, jobs: int | None) -> None:
     encoder = TextEncoder(pack / _ENCODER if (pack / _ENCODER).is_dir() else None)
-    library = Library.load(pack / _CLIPS)
-    staged = stage_pairs(pack / _CLIPS, _rarity(library, encoder), pairs, held_out, seed, jobs)
+    library = Library.load(pack / CLIPS)
+    staged = stage_pairs(pack / CLIPS, _rarity(library, encoder), pairs, held_out, seed, jobs)
     captions, used = caption_table(), {span.label for entry, _ in staged for span in entry.spans}
     for split in SPLITS:
         episodes = [episode for episode in library.episodes if library.split(episode.take) == split]

@@ -1,6 +1,5 @@
 """Judges of one person's touch on the other, each of which also judges being touched so. Metres and seconds."""
 
-
 import numpy as np
 
 from moreact_core.metrics.judges.scene import SEATED, TORSO, UP, Judge, Observation

@@ -71,7 +71,9 @@ def limp(s: Observation) -> bool:
     moving = np.abs(s.me.velocity) > 0.15
     if not walk(s) or s.me.travel < 0.9 or s.me.head.min() < 1.1 or np.median(np.abs(s.me.velocity[moving])) > 1.05:
         return False
-    behind, ahead = np.percentile((on_floor(s.me.ankles[:, 0] - s.me.ankles[:, 1]) / s.me.heading).real[moving], [3, 97])
+    behind, ahead = np.percentile(
+        (on_floor(s.me.ankles[:, 0] - s.me.ankles[:, 1]) / s.me.heading).real[moving], [3, 97]
+    )
     lifts = np.percentile(s.me.ankles[moving, :, UP], 95, axis=0) - sk.ANKLE_HEIGHT
     uneven = abs(ahead + behind) > 0.1 * (ahead - behind) and lifts.max() > 1.2 * lifts.min()
     return uneven and np.ptp(s.me.turns[moving, sk.CHEST, UP, SIDEWAYS]) > 0.25
@@ -79,7 +81,12 @@ def limp(s: Observation) -> bool:
 
 def skip(s: Observation) -> bool:
     """Bounds along, high off the floor, slower than a run."""
-    return swings(s.me.pelvis, 0.1) >= 4 and _airborne(s).any() and _path(s) > 1.5 and np.median(np.abs(s.me.velocity)) < 2.2
+    return (
+        swings(s.me.pelvis, 0.1) >= 4
+        and _airborne(s).any()
+        and _path(s) > 1.5
+        and np.median(np.abs(s.me.velocity)) < 2.2
+    )
 
 
 def hop(s: Observation) -> bool:
@@ -282,10 +289,6 @@ def clap(s: Observation) -> bool:
     return front.any() and swings(s.me.hands_apart[front], 0.06) >= 4 and s.me.hands_apart[front].min() < 0.2
 
 
-def shrug(s: Observation) -> bool:
-    return dip(-s.me.local(sk.SHOULDERS)[..., UP].min(1)) > 0.02 and s.me.hands[..., UP].max() < 0.05
-
-
 def cross_arms(s: Observation) -> bool:
     crossed = s.me.hands[:, sk.LEFT, SIDEWAYS] < s.me.hands[:, sk.RIGHT, SIDEWAYS] + 0.03
     return s.me.lasts(crossed & (s.me.hands[..., UP].min(1) > -0.45) & (s.me.hands[..., UP].max(1) < -0.05)) > 0.5
@@ -373,7 +376,7 @@ DEEDS: dict[str, Judge] = {
     for judge in (
         walk, run, limp, skip, hop, march, crawl, sneak, zombie, carry, tightrope, pace, jog_in_place, squats, lunge,
         jumping_jacks, cartwheel, touch_toes, pick_up, twist, arm_circles, flap, swim, sweep, wipe, dribble, swing,
-        drink, jump, duck, crouch, sit, kneel, fall, stand_up, bow, nod, shake_head, clap, shrug, cross_arms, hands_up,
+        drink, jump, duck, crouch, sit, kneel, fall, stand_up, bow, nod, shake_head, clap, cross_arms, hands_up,
         hands_on_hips, take_hand, guard, hug, stay, away, towards, around, backward, forward, sideways, about_turn,
     )
 }  # fmt: skip
@@ -406,7 +409,9 @@ def _point(s: Observation) -> bool:
 
 def _punch(s: Observation) -> bool:
     out = np.linalg.norm((s.me.wrists - s.me.joints[:, [sk.NECK]])[:, sk.LEFT, ::2], axis=-1)
-    return bool(((s.me.change(out, 0.2) > 0.18) & (out > 0.45) & (np.abs(_level(s)[:, sk.LEFT, UP] + 0.1) < 0.25)).any())
+    return bool(
+        ((s.me.change(out, 0.2) > 0.18) & (out > 0.45) & (np.abs(_level(s)[:, sk.LEFT, UP] + 0.1) < 0.25)).any()
+    )
 
 
 def _kick(s: Observation) -> bool:

@@ -32,13 +32,15 @@ def hit(s: Observation) -> bool:
     """A blow arrives, the head or trunk is jolted, and the reactor stays up."""
     landed = not s.cued or s.apart(TORSO, sk.WRISTS + sk.ANKLES).min() < 0.45
     jolted = s.me.change(s.me.speed(s.me.joints[:, sk.HEAD]), 0.1).max() > 0.7
-    return landed and jolted and (s.head_jerk.real.min() < -0.1 or rise(-s.advance) > 0.08) and s.stays_in
+    return landed and jolted and (s.head_jerk.real.min() < -0.1 or rise(-s.advance) > 0.08) and s.me.stays_up
 
 
 def stagger(s: Observation) -> bool:
-    """Driven back suddenly by half a metre or more, without falling."""
-    sudden = s.me.change(s.advance, 0.4).min() < -0.3
-    return sudden and rise(-s.advance) > 0.5 and s.me.stays_up and s.me.travel < 2.5 and s.attends and s.within(1.5)
+    """Driven off suddenly by half a metre or more, or pitched over while stepping, without falling."""
+    driven = s.me.change(s.advance, 0.4).min() < -0.3 and rise(-s.advance) > 0.5 and s.attends and s.me.travel < 2.5
+    tipping = s.me.change(np.arccos(s.me.turns[:, sk.CHEST, UP, UP].clip(-1, 1)), 0.3) > 0.25
+    pitched = (tipping & (np.abs(s.me.change(s.me.place, 0.3)) > 0.2)).any()
+    return (driven or pitched) and s.me.stays_up and s.within(1.5)
 
 
 def flinch(s: Observation) -> bool:

@@ -47,7 +47,7 @@ def _straight(way: tuple[float, float, float]) -> Region:
 _MOUTH = _box(sk.HEAD, (-0.08, 0.12), (-0.2, 0.0), (0.05, 0.24))
 _EYES = _box(sk.HEAD, (-0.08, 0.13), (-0.07, 0.14), (0.07, 0.24))
 _BROW = _box(sk.HEAD, (-0.08, 0.24), (0.03, 0.2), (0.05, 0.24))
-_EAR = _box(sk.HEAD, (0.07, 0.22), (-0.14, 0.06), (-0.08, 0.12))
+_EAR = _box(sk.HEAD, (0.07, 0.22), (-0.14, 0.06), (-0.08, 0.13))
 _SCALP = _box(sk.HEAD, (0.03, 0.24), (0.03, 0.28), (-0.16, 0.08))
 _NAPE = _box(sk.HEAD, (0.0, 0.2), (-0.15, 0.05), (-0.18, 0.0))
 _HIP = _box(sk.PELVIS, (0.1, 0.3), (0.0, 0.22), (-0.12, 0.14))
@@ -180,7 +180,7 @@ POSES: dict[str, Judge] = {
     "stop_sign": _hands(_box(sk.NECK, _ANY, (-0.15, 0.2), (0.33, 1)), 1),
     "calm_down": _hands(_IN_FRONT, 2, moves=3),
     "check_watch": _all(_hands(_box(sk.CHEST, (-0.12, 0.12), (-0.12, 0.15), (0.18, 0.42)), 1), _head_down),
-    "phone": _hands(_EAR, 1, 1.5),
+    "phone": _hands(_EAR, 1, 1.0),
     "cover_ears": _hands(_EAR, 2),
     "cover_eyes": _hands(_EYES, 2),
     "gasp": _hands(_MOUTH, 0),

@@ -4,8 +4,9 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import numpy as np
 
 from moreact_core.errors import MoReactError
 from moreact_core.generate.model import Model
+from moreact_core.metrics.quality import Tracker
 from moreact_core.motion.motion import Motion
 
 
@@ -26,12 +28,15 @@ class Request:
 Maker = Callable[[Sequence[Request]], Iterable[Motion | None]]  # None where a prompt was refused with a message
 
 
-def from_model(model: Model, requests: Iterable[Request]) -> Iterator[Motion | None]:
-    for request in requests:
-        try:
-            yield model.react(request.actor, request.text, request.seed)
-        except MoReactError:
-            yield None
+def _react(model: Model, request: Request) -> Motion | None:
+    try:
+        return model.react(request.actor, request.text, request.seed)
+    except MoReactError:
+        return None
+
+
+def from_model(model: Model, track: Tracker = iter) -> Maker:
+    return lambda requests: (_react(model, request) for request in track(requests))
 
 
 def _read_take(path: Path, fps: float) -> Motion | None:
@@ -43,10 +48,7 @@ def _read_take(path: Path, fps: float) -> Motion | None:
         )
 
 
-def from_release(checkout: Path, requests: Sequence[Request]) -> list[Motion | None]:
-    """With that checkout's own code and weights, in a process of its own."""
-    if not (checkout / "moreact_core" / "__init__.py").is_file():
-        raise MoReactError(f"{checkout} is not a checkout of MoReact; make one with `git worktree add FOLDER COMMIT`.")
+def _run_release(checkout: Path, requests: Sequence[Request]) -> list[Motion | None]:
     script = (files("moreact_core.metrics.prompts") / "release_script.py").read_text(encoding="utf-8")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -58,3 +60,10 @@ def from_release(checkout: Path, requests: Sequence[Request]) -> list[Motion | N
         if run.returncode:
             raise MoReactError(f"The release in {checkout} could not generate:\n{run.stderr.strip()}")
         return [_read_take(folder / f"take{n}.npz", request.actor.fps) for n, request in enumerate(requests)]
+
+
+def from_release(checkout: Path) -> Maker:
+    """With that checkout's own code and weights, in a process of its own."""
+    if not (checkout / "moreact_core" / "__init__.py").is_file():
+        raise MoReactError(f"{checkout} is not a checkout of MoReact; make one with `git worktree add FOLDER COMMIT`.")
+    return partial(_run_release, checkout)

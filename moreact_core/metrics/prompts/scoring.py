@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from moreact_core.data.library import Library
+from moreact_core.data.pack import CLIPS, is_packed
+from moreact_core.errors import MoReactError
 from moreact_core.metrics.judges.deeds import MEASURES
 from moreact_core.metrics.judges.scene import Observation
 from moreact_core.metrics.markdown import literal, markdown_table
@@ -18,6 +20,7 @@ from moreact_core.motion.motion import Motion
 
 FORMAT_VERSION = 1
 STRONGER = 1.3  # times the weaker wording's measure
+
 _LEAST = 1e-3  # of a measure, so that a ratio is finite
 # Each rate's title and target.
 _ROWS = {
@@ -59,9 +62,11 @@ def score(listed: list[Trial], make: Maker, seed: int) -> dict[str, Any]:
     return {"rates": _rates(outcomes), "outcomes": outcomes}
 
 
-def evaluate_prompts(clips: Path, makers: dict[str, Maker], split: str, limit: int | None, seed: int) -> dict[str, Any]:
+def evaluate_prompts(pack: Path, makers: dict[str, Maker], split: str, limit: int | None, seed: int) -> dict[str, Any]:
     """On at most `limit` prompts of each group. The judges are checked only in a full run."""
-    library = Library.load(clips)
+    if not is_packed(pack):
+        raise MoReactError(f"{pack} holds no captures for the actors; make it with `moreact prepare cmu --pack`.")
+    library = Library.load(pack / CLIPS)
     listed = trials(library, split)
     listed = [trial for group in _ROWS for trial in [each for each in listed if each.group == group][:limit]]
     return {
