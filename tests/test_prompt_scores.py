@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 import moreact_core
 from moreact_core import MoReactError, loading
 from moreact_core.cli.main import app
+from moreact_core.cli.release import from_release
 from moreact_core.data.library import Library, to_rows
 from moreact_core.metrics.judges.deeds import DEEDS, MEASURES, SIDED
 from moreact_core.metrics.prompts import makers, scoring
@@ -107,10 +108,10 @@ def test_a_release_runs_its_own_code(tmp_path):
         "    return Motion(**vars(actor), notes=[f'{text} {seed}'])\n"
         "load = lambda: Motion(react=react)\n"
     )
-    take, refused = makers.from_release(tmp_path)([makers.Request(opposite(), text, 3) for text in ("waves", "")])
+    take, refused = from_release(tmp_path)([makers.Request(opposite(), text, 3) for text in ("waves", "")])
     assert (take.notes, take.fps, refused) == (("waves 3",), FPS, None) and np.array_equal(take.root, opposite().root)
     with pytest.raises(MoReactError, match="not a checkout"):
-        makers.from_release(Path(moreact_core.__file__).parent)
+        from_release(Path(moreact_core.__file__).parent)
 
 
 def test_the_command_writes_its_results(tmp_path, monkeypatch):

@@ -60,10 +60,11 @@ def evaluate(
     folders = {"Model": model} | {str(other): other for other in baseline or ()}
     with new_folder(out) if out else nullcontext() as folder:
         if prompts:
+            from moreact_core.cli.release import from_release
             from moreact_core.metrics.prompts import makers, scoring
 
             making = {name: makers.from_model(load(path), track) for name, path in folders.items()}
-            making |= {f"Release {release.resolve().name}": makers.from_release(release)} if release else {}
+            making |= {f"Release {release.resolve().name}": from_release(release)} if release else {}
             result = scoring.evaluate_prompts(data, making, split, limit, seed)
             page = scoring.prompts_markdown(result)
         elif retrieval:
