@@ -26,7 +26,7 @@ _SAMPLES = 4  # of each pair
 # The model's own losses, sampler and guidance stay; only its size and its optimiser change.
 SMALL = (
     "recipe={text: minilm, frames: 32, width: 128, blocks: 2, heads: 4, hidden: 256, dropout: 0}",
-    "fit={steps: 4000, batch: 16, optimizer: muon, learning_rate: 3e-3, warm_up: 0.02, decay: linear, ema: 0.99}",
+    "fit={steps: 2000, batch: 16, optimizer: muon, learning_rate: 3e-3, warm_up: 0.02, decay: linear, ema: 0.99}",
     "fit={precision: float32, cuda_graph: true, log_every: 500}",
 )
 # With roles swapped in training a caption has two right answers, and inpainting the actor does not choose between them.
