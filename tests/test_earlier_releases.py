@@ -16,6 +16,7 @@ from moreact_core.generate.folder import SHIPPED
 from moreact_core.motion import skeleton as sk
 from moreact_core.rigs import examples
 from moreact_core.training.config import load_config
+from moreact_core.training.model_folder import read_network
 from moreact_core.training.trainer import train
 
 FORMAT_1, FORMAT_2 = "5df23a7", "3709770"
@@ -88,3 +89,25 @@ def test_prepared_data_and_a_pack_open(stored):
     assert data.entries[0].spans[0].peaks == (9,)
     for motion in (data.pair(0)[0], library.clips[0].motion, library.meetings[0].actor):
         assert motion.joints == pytest.approx(actor.joints, abs=5e-3)
+
+
+@pytest.mark.parametrize("stage", ["trajectory", "body"])
+def test_a_network_that_grows_to_read_words_first_computes_what_it_did(stage, stored):
+    folder = stored / "moreact_core/weights/default"
+    old, new = (read_network(folder, stage, getattr(load_config(n).recipe, stage)).eval() for n in ("default", "grow"))
+    assert new.shape.words > old.shape.words == 0
+    context, noisy = torch.randn(1, 8, new.context_channels), torch.randn(1, 8, new.channels)
+    told = (
+        torch.randn(1, 1, 384) / 20,
+        torch.ones(1, 8, 1),
+        torch.randn(1, 3, 384),
+        torch.ones(1, 1, 3),
+        torch.ones(1, 1, 9),
+    )
+    before, after = (
+        n.denoiser(
+            noisy[..., : n.channels], torch.tensor([500]), *n.conditions(context[..., : n.context_channels], *told)
+        )
+        for n in (old, new)
+    )
+    torch.testing.assert_close(after[..., : old.channels], before, atol=1e-4, rtol=1e-4)

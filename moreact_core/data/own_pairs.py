@@ -29,7 +29,7 @@ _SPLIT_NAMES = {name: name for name in SPLITS} | {"training": "train", "validati
 _VALIDATION_SHARE = 0.1
 _SLACK = 0.25  # seconds by which the two files' lengths, or a caption's end and the take's, may differ
 _SHORTEST = 0.5  # seconds
-_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?|[.,]\d+) ?(?:s|sec)?", re.IGNORECASE)
+_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d\d?)?) ?(?:s|sec)?", re.IGNORECASE)
 
 Take = frozenset[Path]  # its two files, whichever acts
 

@@ -60,4 +60,5 @@ class CriticStage(Stage):
         write_critic(folder, self.critic)
 
     def initialise(self, folder: Path) -> None:
-        read_weights(folder, "critic", self.critic)
+        if (folder / "critic.safetensors").exists():  # formats 1 and 2 have none
+            read_weights(folder, "critic", self.critic)

@@ -12,6 +12,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from moreact_core.data.prepared import Prepared
 from moreact_core.errors import MoReactError
@@ -148,13 +149,32 @@ def _upgraded(weights: dict[str, Tensor], stage: str, configured: Shape) -> tupl
     return shape, weights
 
 
+def _grown(network: Network, weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Weights with which `network` computes what one that reads no words did: all that is new starts silent."""
+    grown, patch = network.state_dict(), network.shape.patch
+    for name, fresh in grown.items():
+        if name in weights:
+            old, axis = weights[name], 0 if name.startswith("denoiser.out") else -1
+            if missing := fresh.shape[axis] - old.shape[axis]:  # each frame of a token has gained channels
+                old = F.pad(old.movedim(axis, -1).unflatten(-1, (patch, -1)), (0, missing // patch))
+                old = old.flatten(-2).movedim(-1, axis)
+            grown[name] = old
+        elif ".reading.out." in name or ".manner.2." in name:
+            grown[name] = 0 * fresh
+    return grown
+
+
 def read_network(folder: Path, stage: str, configured: Shape) -> Network:
-    """Of the folder's own shape. A config whose network reads no words is from an earlier run, and keeps its own."""
+    """Of the folder's own shape, or grown to read words if that is all that `configured` adds.
+
+    A config whose network reads no words is from an earlier run, and keeps its shape.
+    """
     weights, metadata = _stored(folder, stage)
     if "shape" in metadata:
         shape = Shape(**json.loads(metadata["shape"]))
     else:
         shape, weights = _upgraded(weights, stage, configured)
-    network = Network(shape if configured.words else configured, stage)
-    _fill(network, weights, folder)
+    grows = configured.words > shape.words == 0 and replace(configured, words=0, dropout=0.0) == shape
+    network = Network(configured if grows or not configured.words else shape, stage)
+    _fill(network, _grown(network, weights) if grows else weights, folder)
     return network

@@ -23,7 +23,7 @@ FORMAT_VERSION = 1
 # Settings that may change when a run resumes.
 _FREE = (
     *LENGTHS, "accumulate", "compile", "cuda_graph", "log_every", "validate_every", "validation_batches", "preview",
-    "checkpoint_every",
+    "checkpoint_every", "guided",
 )  # fmt: skip
 
 
@@ -44,7 +44,7 @@ class StageFolder:
                 raise MoReactError(f"{run} holds a run of another family; choose another --out.")
             # The stages share one config.json, so they must agree on it.
             theirs = asdict(typed(type(config.recipe), other["recipe"], f"The `recipe` section of {path}"))
-            changed = [key for key, value in recipe.items() if theirs[key] != value]
+            changed = [key for key, value in recipe.items() if theirs[key] != value and key not in _FREE]
             if changed and path.with_name("checkpoint.pt").exists():
                 raise self._changed(changed, path)
         fit = {key: value for key, value in asdict(config.stages[stage]).items() if key not in _FREE}
