@@ -42,7 +42,7 @@ class _Contact:
 
 
 def _read(row: dict[str, Any]) -> _Contact:
-    return _Contact(**row | {"does": read_mime(row["does"]), "feels": read_mime(row["feels"])})
+    return _Contact(read_mime(row.pop("does")), read_mime(row.pop("feels")), **row)
 
 
 def _touch(kind: str, rows: list[_Contact], d: SceneBuilder, cued: bool | None = None) -> Scene:

@@ -216,7 +216,8 @@ def _taken(row: dict[str, Any], owner: type) -> dict[str, Any]:
 
 
 def _tabled(table: list[dict[str, Any]]) -> tuple[Gesture, _Setting]:
-    setting, rows = {}, []
+    setting: dict[str, Any] = {}
+    rows = []
     for row in table:
         setting |= _taken(row, _Setting)
         rows.append(_Row(**_taken(row, _Row), mime=read_mime(row)))

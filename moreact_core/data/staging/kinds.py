@@ -1,4 +1,4 @@
-"""Every kind of scene that is staged by a function of its own."""
+"""Every kind of scene that is staged by a function of its own or by a row of a table."""
 
 from collections.abc import Callable
 
@@ -60,8 +60,10 @@ KINDS: dict[str, tuple[Callable[[SceneBuilder], Scene], float]] = (
 )
 
 # What can be done while walking a given path.
-ON_THE_WAY = ("watch", "talk", "argue", "laugh", "cry", "wave", "salute", "shrug", "nod", "point", "clap", "cheer")
-ON_THE_WAY += ("phone", "check_watch", "look", "look_back", "raise_hand", "beckon", "hands_behind_back", "shiver")
+ON_THE_WAY = (
+    "watch", "talk", "argue", "laugh", "cry", "wave", "salute", "shrug", "nod", "point", "clap", "cheer", "phone",
+    "check_watch", "look", "look_back", "raise_hand", "beckon", "hands_behind_back", "shiver",
+)  # fmt: skip
 
 # What may answer only one of several blows, where the network is told which.
 SELECTIVE = ("duck", "dodge", "block")

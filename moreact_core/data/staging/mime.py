@@ -75,7 +75,8 @@ def read_table(name: str) -> dict[str, list[dict[str, Any]]]:
 
 
 def read_mime(row: dict[str, Any]) -> Mime:
-    return Mime(**{key: Place(**value) if isinstance(value, dict) else value for key, value in row.items()})
+    fields: dict[str, Any] = {key: Place(**value) if isinstance(value, dict) else value for key, value in row.items()}
+    return Mime(**fields)
 
 
 def beat(d: SceneBuilder, frames: int, frame: int, hertz: float) -> Array:

@@ -58,6 +58,12 @@ def _trunk(s: Observation) -> Array:
     return s.me.as_begun(s.me.joints[:, sk.NECK] - s.me.joints[:, sk.PELVIS])
 
 
+def _repeats(s: Observation, curve: Array, size: float, count: int) -> bool:
+    """So many strokes of a size within a second and a half."""
+    width = round(1.5 * s.me.fps)
+    return any(swings(curve[start : start + width], size) >= count for start in range(0, len(curve), width // 6))
+
+
 def walk(s: Observation) -> bool:
     return _path(s) > 1 and s.me.striding.mean() > 0.15 and s.me.stays_up
 
@@ -183,10 +189,8 @@ def arm_circles(s: Observation) -> bool:
 
 def flap(s: Observation) -> bool:
     """Both elbows beat together, out at the sides."""
-    return (
-        swings(s.me.local(sk.ELBOWS)[..., UP].min(1), 0.07) >= 5
-        and np.ptp(s.me.local(sk.ELBOWS)[..., SIDEWAYS], axis=1).max() > 0.7
-    )
+    elbows = s.me.local(sk.ELBOWS)
+    return _repeats(s, elbows[..., UP].min(1), 0.07, 4) and np.ptp(elbows[..., SIDEWAYS], axis=1).max() > 0.7
 
 
 def swim(s: Observation) -> bool:
@@ -211,10 +215,12 @@ def wipe(s: Observation) -> bool:
 
 
 def dribble(s: Observation) -> bool:
+    """A low hand in front keeps beating downwards, more than the other does."""
     hands = _level(s)
     low = (hands[..., UP] < -0.1) & (hands[..., FORWARD] > 0.05)
-    beats = [swings(s.me.hands[on, side, UP], 0.08) if on.any() else 0 for side, on in enumerate(low.T)]
-    return max(beats) >= 6 and max(beats) > 1.5 * min(beats)
+    heights = [s.me.hands[on, side, UP] for side, on in enumerate(low.T)]
+    beats = [swings(height, 0.08) if len(height) else 0 for height in heights]
+    return max(beats) > max(5, 1.5 * min(beats)) and _repeats(s, heights[int(np.argmax(beats))], 0.08, 5)
 
 
 def swing(s: Observation) -> bool:
@@ -268,12 +274,6 @@ def bow(s: Observation) -> bool:
     """The trunk tips forward over straight, still legs, and the hands do not go down for anything."""
     bowed = (s.me.change(s.me.lean, 1.0) > 0.4) & (s.me.pelvis > 0.84) & ~s.me.striding & (s.me.face[:, UP] < -0.4)
     return bool((bowed & (s.me.wrists[..., UP].min(1) > 0.5)).any())
-
-
-def _repeats(s: Observation, curve: Array, size: float, count: int) -> bool:
-    """So many strokes of a size within a second and a half."""
-    width = round(1.5 * s.me.fps)
-    return any(swings(curve[start : start + width], size) >= count for start in range(0, len(curve), width // 6))
 
 
 def nod(s: Observation) -> bool:

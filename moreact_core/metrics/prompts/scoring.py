@@ -35,7 +35,12 @@ _ROWS = {
 
 
 def _outcome(trial: Trial, takes: Sequence[Motion | None]) -> dict[str, Any]:
-    row = {"group": trial.group, "prompt": " / ".join(trial.texts), "actor": trial.take, "wanted": trial.expectation}
+    row: dict[str, Any] = {
+        "group": trial.group,
+        "prompt": " / ".join(trial.texts),
+        "actor": trial.take,
+        "wanted": trial.expectation,
+    }
     made = [take for take in takes if take is not None]
     if len(made) < len(takes):
         return row | {"good": False, "notes": ["Refused."]}
