@@ -108,12 +108,14 @@ def test_a_hit_set_by_hand_lands_with_a_weapon_and_by_its_force():
     assert 0 < 2 * travels[0] < travels[1]
 
 
-def test_a_knocked_down_body_lies_along_the_blow_wherever_the_actor_is():
+def test_a_knocked_down_body_lies_along_the_blow_wherever_and_however_tall_the_actor_is():
     fallen = knocked_down()
     assert fallen.joints[-1, :, 1].max() < 0.5 and fallen.joints[..., 1].min() > 0
     assert rot.unit((fallen.joints[-1, sk.CHEST] - fallen.root[BLOW])[::2])[1] > 0.5
     moved = model().react(puncher().moved(2.0, (30, 0, -12)), "is knocked down")
     assert rot.length(moved.joints - fallen.moved(2.0, (30, 0, -12)).joints).max() < 0.02
+    taller = model().react(puncher().scaled(1.3), "is knocked down")
+    assert rot.length(taller.joints - fallen.scaled(1.3).joints).max() < 0.02
 
 
 def test_getting_up_begins_where_the_body_lies():
