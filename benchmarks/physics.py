@@ -129,7 +129,8 @@ def measure(model: Model, library: Library, split: str, cases: int) -> Measures:
     dances = [meeting for meeting in library.meetings if meeting.split == split and meeting.spans[0].kind == "salsa"]
     for seed in range(cases // 2):
         dance, first = dances[seed % len(dances)], seed // len(dances) * 4 * FPS
-        yield from close(model, "salsa", *(p[first : first + 7 * FPS] for p in (dance.actor, dance.reactor)), seed)
+        part = slice(first, first + 7 * FPS)
+        yield from close(model, "salsa", dance.actor[part], dance.reactor[part], seed)
 
 
 def main() -> None:
