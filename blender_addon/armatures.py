@@ -9,7 +9,7 @@ from mathutils import Euler, Matrix, Quaternion
 
 from moreact_core.wire import OBJECT, Message
 
-from . import keys, records, rigify, sampling, skin, timing
+from . import keys, records, rigify, sampling, skin, takes, timing
 
 Describing = Generator[float, None, Message]
 
@@ -123,6 +123,7 @@ def describe_target(rig: bpy.types.Object, scene: bpy.types.Scene, frames: Seque
     described = _skeleton(rig, hierarchy) | {
         "basis": _unscaled_basis(rig, hierarchy),
         "poses_in_take": len(frames if whole else in_take),
+        "ground": takes.ground(rig, frames[0], frames[-1]),
         "connected": [bone.name for bone in bones if bone.use_connect and bone.parent],
         "hinged": [bone.name for bone in bones if not bone.use_inherit_rotation],
         "unscaled": [bone.name for bone in bones if bone.inherit_scale.startswith("NONE")],

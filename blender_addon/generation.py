@@ -121,7 +121,7 @@ def _new_take(job: Job, rig: bpy.types.Object, result: Message, placement: list,
     outcome = {"path": result["path"], "height": result["height"], "placement": placement, "bones": bones}
     record = take.moreact
     record.prompt, record.seed, record.actor, record.reactor = asked["prompt"], result["seed"], job.pair.actor, rig
-    record.order, record.outcome = json.dumps(order), json.dumps(outcome | {"beats": beats})
+    record.order, record.outcome = json.dumps(order), json.dumps(outcome | {"beats": beats, "ground": result["ground"]})
     takes.label(take, name, numbered=not named)
     return take
 

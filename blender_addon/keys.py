@@ -59,7 +59,7 @@ def deltas_of(rig: bpy.types.Object) -> Message:
 def curves_for(rig: bpy.types.Object, result: Message) -> Curves:
     """Rotations of the body are always keyed, and other channels if they move or something else would move them.
 
-    Scale is never keyed: it stays the user's.
+    Scale stays the user's, except where the worker gives one for an IK control.
     """
     channels, curves, animated = result["channels"], {}, _animated(rig)
     channels = channels | {OBJECT: _without_deltas(channels[OBJECT], deltas_of(rig))}
@@ -79,6 +79,8 @@ def curves_for(rig: bpy.types.Object, result: Message) -> Curves:
             differs = not placing and (name == rotation or np.abs(values[0] - getattr(owner, name)).max() > still)
             if moves or differs or path in animated:
                 curves[path] = values if moves else values[:1]
+        if "scale" in channel:
+            curves[path_of(rig, bone, "scale")] = channel["scale"]
         if bone != OBJECT:
             curves |= {held.path_from_id("enabled"): np.zeros((1, 1)) for held in owner.constraints}
     moving = [path for path in animated if path.startswith(("delta_location", "delta_rotation"))]

@@ -59,6 +59,16 @@ def beats(take: bpy.types.Action) -> list[Message]:
     return stored(take, "outcome").get("beats", [])
 
 
+def ground(rig: bpy.types.Object, first: int, last: int) -> float | None:
+    """The ground of the take that the rig plays on those frames, as the worker gave it."""
+    take = current(rig)
+    if take is None:
+        return None
+    beside = take.frame_range[0] > last or take.frame_range[1] < first
+    own_animation = beside and rig.animation_data.action_extrapolation == "NOTHING"
+    return None if own_animation else json.loads(take.moreact.outcome).get("ground")
+
+
 def label(take: bpy.types.Action, name: str, numbered: bool = True) -> None:
     """Make it the newest take, saved with the file even while no rig plays it."""
     number = 1 + max((other.moreact.number for other in of(take.moreact.reactor)), default=0)

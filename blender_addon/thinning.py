@@ -55,6 +55,7 @@ def _tolerances(rig: bpy.types.Object, outcome: Message, angle: float) -> dict[s
         if bone == OBJECT or bone in rig.pose.bones:
             turn = angle * (_SUPPORTING if facts["supports"] else 1)
             found[keys.path_of(rig, bone, "location")] = turn * _LEVER * outcome["height"] * facts["units"]
+            found[keys.path_of(rig, bone, "scale")] = turn * _LEVER
             found[keys.path_of(rig, bone, "rotation_euler")] = turn
             found[keys.path_of(rig, bone, "rotation_axis_angle")] = turn / 2
             found[keys.path_of(rig, bone, "rotation_quaternion")] = turn / 2

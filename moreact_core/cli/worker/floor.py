@@ -18,13 +18,14 @@ _SUNK = 0.3  # a rig whose feet hang this far below its origin has that origin a
 
 
 def _under_reactor(target: Target, actor_floor: float) -> float:
+    if target.ground is not None:
+        return target.level + target.ground
     body, calibration = target.body.rig, target.body.calibration
     joints, _, size = body_of(body[: target.poses_in_take], calibration)
     level = float(np.quantile(ground.lowest_levels(joints @ ground.Z_UP_AXES.T / size), 0.2)) * size
     origin = float(body.heads[0, 0, 2])
     if level < origin - _SUNK * size and min(abs(origin - actor_floor), abs(origin)) < _ROUGHLY * size:
         return origin
-    # An exact level is preferred, so that one take does not shift the ground of the next.
     exact = (rest_level(target.rig, calibration, ground.Z_UP_AXES), actor_floor, 0.0)
     return next((other for other in exact if other is not None and abs(other - level) < _ROUGHLY * size), level)
 

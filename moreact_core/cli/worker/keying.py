@@ -44,6 +44,7 @@ def keyed(motion: Motion, target: Target, actor: Motion | None, order: Message, 
     return {
         "channels": channels,
         "above": target.above,
+        "ground": motion.space.floor - target.level,
         "beats": [
             {"start": first + beat.start, "end": first + beat.end - 1, "text": beat.text} for beat in motion.beats
         ],

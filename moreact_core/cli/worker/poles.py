@@ -7,6 +7,9 @@ from moreact_core.motion.skeleton import Array
 from moreact_core.rigs.calibration import ramp
 
 _BENT = np.sin(np.radians([2, 10]))  # a limb begins to show the plane in which it folds, and shows it
+# Blender's IK solver shortens a Rigify limb as it bends it from rest. By degrees of bend, the share that makes up for
+# that, as found by scaling the stock legs until the knee met FK's. Arms need a fifth less, which is a millimetre or two.
+_SHORTENING = ([-8, 0, 8, 15, 30, 60, 100], [-0.004, 0, 0.0055, 0.0085, 0.014, 0.0265, 0.032])
 
 
 def moved(delta: Array, point: Array) -> Array:
@@ -25,6 +28,16 @@ def aimed_at(delta: Array, rest: Array, posed: Array) -> Array:
     """`delta` for a bone that tracks the end of its limb. `rest` (3, 3) and `posed` (T, 3, 3) are the limb's joints."""
     now = delta[:, :3, :3] @ (rest[2] - rest[0])
     return turned(delta, rest[0], rot.between(now, posed[:, 2] - posed[:, 0]))
+
+
+def base_scale(rest: Array, posed: Array) -> Array:
+    """(T, 3) for the limb's first IK bone. Rigify's own IK to FK snap scales it likewise."""
+
+    def bend(joints: Array) -> Array:
+        bones = rot.unit(np.diff(joints, axis=-2))
+        return np.degrees(np.arccos(np.clip(bones.prod(-2).sum(-1), -1, 1)))
+
+    return np.repeat(1 + np.interp(bend(posed) - bend(rest), *_SHORTENING)[:, None], 3, axis=1).astype(np.float32)
 
 
 def in_plane(delta: Array, rest: Array, posed: Array) -> Array:

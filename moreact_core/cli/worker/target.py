@@ -60,6 +60,7 @@ class Target:
     poles: dict[str, list[str]] = field(
         default_factory=dict
     )  # by upper bone: pole, IK base, and the bone that swings it
+    ground: float | None = None  # that of a take that it plays on these frames, above its `level`
     poses_in_take: int = 1  # how many of the body's poses, from its first, are on the take's frames
 
     def _line(self, bone: str) -> list[str]:
@@ -137,6 +138,11 @@ class Target:
             world[bone] = frame @ self._held[bone]
         return world
 
+    @property
+    def level(self) -> float:
+        """The height in the world to which the placing bones take the body."""
+        return float(self._neutral[self.bones.index(self.above[-1]), 2, 3]) if self.above else 0.0
+
     @cached_property
     def rig(self) -> Rig:
         """The body in the neutral pose, with its own animation beside it to show how its joints bend."""
@@ -178,10 +184,10 @@ class Target:
             deltas[root] = _shifted(path - self._neutral[self.bones.index(root), :3, 3] @ floor)
         controls = {bone: bone for bone in self._driven} if self.controls is None else self.controls
         moved = {control: deltas[bone] for control, bone in controls.items() if bone in self._driven}
-        swinging = {}
+        swinging, scales = {}, {}
         for (pole, base, swing), rest, joints in self._limbs(deltas):
             moved[pole] = moved[base] = poles.in_plane(moved[pole], rest, joints)
-            swinging[swing] = rest, joints
+            swinging[swing], scales[base] = (rest, joints), poles.base_scale(rest, joints)
         keyed, deltas = {OBJECT, *self.above, *moved}, deltas | moved
 
         ankles = [self.body.bone_map[ankle] for ankle in ("left_ankle", "right_ankle")]
@@ -198,6 +204,8 @@ class Target:
                 turned_by = carried[0] @ self._unplaced(bone) if name in self.hinged else carried[parent]
                 channels[name] = self._local(bone, carried[bone], carried[parent], turned_by)
                 channels[name]["supports"] = bone in supporting
+        for name in scales.keys() & channels.keys():
+            channels[name]["scale"] = scales[name]
         return channels, taken_out
 
     def _unplaced(self, bone: int) -> Array:

@@ -86,6 +86,24 @@ def captured(seen):
     return seen
 
 
+@pytest.fixture
+def writhing(seen):
+    """`seen`, with a reactor that travels and bends every joint far, so that any part left behind shows."""
+    import numpy as np
+
+    from moreact_core.motion import rotations
+    from moreact_core.motion.skeleton import REST_OFFSETS
+
+    def react(actor, text, seed, controls, *_):
+        share, size = np.linspace(0.3, 1, len(actor))[:, None], actor.size * controls.size
+        turns = rotations.from_rotvec(share[:, None] * np.random.default_rng(0).uniform(-0.6, 0.6, (22, 3)))
+        root = (share * (3, 0, 2) + (0, 1.3, 0)) * size
+        return replace(actor, rotations=turns, root=root, offsets=REST_OFFSETS * size, notes=())
+
+    seen.react = react
+    return seen
+
+
 def pytest_sessionfinish(session, exitstatus):
     session.config.outcome = int(exitstatus)
 

@@ -57,6 +57,54 @@ def handshake(frames=None):
     return bpy.context.object
 
 
+def figure(parents=None, extra=(), without=(), unit=1):
+    """An unanimated rig on the core's rest pose. `parents` and `extra` (name, parent, head) change its hierarchy."""
+    from moreact_core.motion.skeleton import JOINT_NAMES, PARENTS, REST_JOINTS
+
+    heads = REST_JOINTS[:, [0, 2, 1]] * (1, -1, 1)
+    rows = [
+        (name, JOINT_NAMES[up] if up >= 0 else "", heads[j])
+        for j, (name, up) in enumerate(zip(JOINT_NAMES, PARENTS, strict=True))
+    ]
+    rig = bpy.data.objects.new("figure", bpy.data.armatures.new("figure"))
+    bpy.context.scene.collection.objects.link(rig)
+    bpy.context.view_layer.update()
+    activate(rig)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = rig.data.edit_bones
+    for name, _, head in [*rows, *extra]:
+        bone = bones.new(name)
+        bone.head, bone.tail = np.multiply(head, unit), np.add(head, (0, 0.05, 0)) * unit
+    for name, parent, _ in [*rows, *extra]:
+        bones[name].parent = bones.get((parents or {}).get(name, parent))
+    for name in without:
+        bones[name].parent.tail = bones[name].head
+        bones.remove(bones[name])
+    bpy.ops.object.mode_set(mode="OBJECT")
+    return rig
+
+
+def key(owner, name, values, index=-1):
+    """Keys a property with {frame: value}, and returns `owner`."""
+    for frame, value in values.items():
+        if name.startswith("["):
+            owner[name[2:-2]] = value
+        elif index < 0:
+            setattr(owner, name, value)
+        else:
+            getattr(owner, name)[index] = value
+        owner.keyframe_insert(name, index=index, frame=frame)
+    return owner
+
+
+def walker(first=1, last=48):
+    return key(figure(), "location", {first: 0, last: -2}, index=1)
+
+
+def box(size, place):
+    bpy.ops.mesh.primitive_cube_add(size=1, location=place, scale=size)
+
+
 def _rigify():
     addon_utils.enable("rigify", default_set=True)
     bpy.ops.object.armature_human_metarig_add()

@@ -72,6 +72,49 @@ def test_an_interrupted_job_leaves_nothing(addon, job, actor, how):
         assert "was deleted" in addon.jobs.status.error
 
 
+@pytest.mark.parametrize("stage", ["Reading the animation", "Generating"])
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("delete bone", "The bone “head” of “figure” was deleted"),
+        ("rename bone", "The bone “head” of “figure” was renamed to “skull”"),
+        ("move bone", "The bones of “figure” were edited"),
+        ("rename", "“figure” was renamed to “hero”"),
+        ("remove", "“figure” was deleted"),
+        ("rate", "frame rate was changed"),
+        ("undo", "undone"),
+        ("load", "another file was loaded"),
+    ],
+)
+def test_a_change_during_a_job_is_named(addon, scene, writhing, monkeypatch, stage, change, message):
+    monkeypatch.setattr(addon.sampling, "_SLICE", 0)
+    scene.moreact.reactor, scene.moreact.actor = rig, _ = studio.figure(), studio.walker(last=20)
+    addon.jobs.start("Generate", addon.operators.generating.Generate.steps(SimpleNamespace(another=False), bpy.context))
+    while addon.jobs.status.doing != stage:
+        assert addon.jobs.poll()
+    if change in ("delete bone", "move bone"):
+        studio.activate(rig)
+        bpy.ops.object.mode_set(mode="EDIT")
+        bones = rig.data.edit_bones
+        bones.remove(bones["head"]) if change == "delete bone" else bones["head"].translate(bones["head"].vector)
+        bpy.ops.object.mode_set(mode="OBJECT")
+    elif change.startswith("rename"):
+        named, named.name = (rig, "hero") if change == "rename" else (rig.data.bones["head"], "skull")
+    elif change == "remove":
+        bpy.data.objects.remove(rig)
+    elif change == "rate":
+        scene.render.fps = 50
+    elif change == "undo":
+        for _ in range(2):
+            bpy.ops.ed.undo_push(message="edit")
+        bpy.ops.ed.undo()
+    else:
+        bpy.ops.wm.read_homefile(use_empty=True)
+    addon.jobs.wait()
+    assert message in addon.jobs.status.error + "".join(addon.jobs.status.notes)
+    assert not studio.takes()
+
+
 def test_the_worker_ends_when_blender_is_gone(addon, job):
     time.sleep(0.2)
     job.process.stdin.close()
