@@ -11,26 +11,40 @@ from . import compat, keys
 
 _SUPPORTING = 1 / 3  # hips and legs get this share of the tolerance, so that planted feet hold
 _LEVER = 0.25  # locations may stray by the arc that the angle sweeps at this share of the character's height
+_SWEEPS, _DAMPING = 6, 0.8
+_OWN_SLOPE = 1e-3  # frames squared: a key with no frames beside it to fit keeps the curve's own slope
 
 
-def _hermite(frames: np.ndarray, values: np.ndarray, slopes: np.ndarray, kept: np.ndarray) -> np.ndarray:
+def _hermite(frames: np.ndarray, values: np.ndarray, slopes: np.ndarray, kept: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Slopes at the `kept` frames that fit the values between them, and what the curve then misses those by."""
     span = np.clip(np.searchsorted(kept, np.arange(len(frames)), side="right") - 1, 0, len(kept) - 2)
     a, b = kept[span], kept[span + 1]
     width = (frames[b] - frames[a])[:, None]
     t = (frames - frames[a])[:, None] / width
-    bend = (1 - t) * slopes[a] - t * slopes[b]
-    return values[a] + t * t * (3 - 2 * t) * (values[b] - values[a]) + width * t * (1 - t) * bend
+    straight = values - values[a] - t * t * (3 - 2 * t) * (values[b] - values[a])
+    leaving, arriving = width * t * (1 - t) ** 2, -width * t * t * (1 - t)
+
+    def by_key(after: np.ndarray, before: np.ndarray) -> np.ndarray:
+        after, before = (np.add.reduceat(side, kept[:-1]) for side in (after, before))
+        return np.pad(after, ((0, 1), (0, 0))) + np.pad(before, ((1, 0), (0, 0)))
+
+    fitted, weights = slopes[kept], by_key(leaving**2, arriving**2) + _OWN_SLOPE
+    for _ in range(_SWEEPS):  # towards the least squares, all keys at once
+        misses = straight - leaving * fitted[span] - arriving * fitted[span + 1]
+        fitted = fitted + _DAMPING * by_key(leaving * misses, arriving * misses) / weights
+    return fitted, straight - leaving * fitted[span] - arriving * fitted[span + 1]
 
 
-def needed(frames: np.ndarray, values: np.ndarray, slopes: np.ndarray, tolerance: float) -> np.ndarray:
-    """Starting from the two ends, key the worst frame between each two keys until all are within `tolerance`."""
-    kept = np.array([0, len(frames) - 1])
+def needed(frames: np.ndarray, values: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
+    """Rows to key and their slopes: from the two ends, the worst frame between two keys until all are in `tolerance`."""
+    kept, own = np.array([0, len(frames) - 1]), np.gradient(values, frames, axis=0)
     while True:
-        errors = np.linalg.norm(_hermite(frames, values, slopes, kept) - values, axis=1)
+        slopes, misses = _hermite(frames, values, own, kept)
+        errors = np.linalg.norm(misses, axis=1)
         worst = np.repeat(np.maximum.reduceat(errors, kept), np.diff(kept, append=len(frames)))
         added = np.flatnonzero((errors == worst) & (errors > tolerance))
         if not len(added):
-            return kept
+            return kept, slopes
         kept = np.union1d(kept, added)
 
 
@@ -73,7 +87,6 @@ def thin(action: bpy.types.Action, outcome: Message, angle: float) -> None:
             continue
         frames = np.union1d(times, np.arange(np.ceil(times.min()), times.max()))
         values = np.array([[curve.evaluate(frame) for curve in group] for frame in frames.tolist()])
-        slopes = np.gradient(values, frames, axis=0)
-        kept = needed(frames, values, slopes, tolerance)
+        kept, slopes = needed(frames, values, tolerance)
         for index, curve in enumerate(group):
-            _rewrite(curve, frames[kept], values[kept, index], slopes[kept, index])
+            _rewrite(curve, frames[kept], values[kept, index], slopes[:, index])

@@ -96,13 +96,12 @@ def rest_level(rig: Rig, calibration: Calibration, axes: Array) -> float | None:
 
 
 def _floor(rig: Rig, calibration: Calibration, axes: Array, joints: Array, size: float) -> float:
-    """Under the poses. Files have their floor at zero, so a body just above it is on something: unless its rest
-    pose stands up there too."""
+    """Under the poses, unless a file's rest pose stands at zero and so shows that they are all on something."""
     level = ground.find_floor(joints / size, rig.fps)
     if rig.up_is_certain or not ground.is_raised(level, 0.0):
         return level * size
     at_rest = rest_level(rig, calibration, axes)
-    return level * size if at_rest is not None and abs(at_rest / size - level) < ground.SAME_FLOOR else 0.0
+    return 0.0 if at_rest is not None and abs(at_rest) < ground.SAME_FLOOR * size else level * size
 
 
 def to_motion(rig: Rig, bone_map: BoneMap | None = None, space: Space | None = None) -> Motion:

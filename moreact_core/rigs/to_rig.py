@@ -24,6 +24,7 @@ _SAME_BODY = 5e-4
 _TOUCH = (0.4, 0.25)  # from a wrist to the actor's nearest joint: a touch begins, and is whole
 _GROUNDED = (0.12, 0.03)  # likewise for a foot above its standing height
 _LONGEST_STEP_IN = 0.3  # how far the body may move up so that a short arm reaches
+_STRAIGHTEST = 0.97  # the share of its length to which an arm stretches before the body moves
 _SETTLING, _GRIP = 0.08, 2e3  # seconds over which a correction eases; how much more a planted foot resists it
 
 
@@ -67,8 +68,10 @@ def _touching(motion: Motion, actor: Motion) -> Array:
 def _step_in(body: Motion, wrists: Array, touching: Array) -> Motion:
     way = wrists - body.joints[:, sk.SHOULDERS]
     arms = rot.length(body.offsets[sk.ELBOWS]) + rot.length(body.offsets[sk.WRISTS])
-    short = np.clip(rot.length(way) - 0.98 * arms, 0, _LONGEST_STEP_IN * body.size) * touching
-    steps = (rot.unit(way) * (1, 0, 1) * short[..., None])[np.arange(len(body)), short.argmax(1)]
+    # The body moves over the floor only, so the more an arm points up or down, the further it has to go.
+    level, within = way * (1, 0, 1), np.sqrt(np.maximum((_STRAIGHTEST * arms) ** 2 - way[..., 1] ** 2, (arms / 2) ** 2))
+    short = np.clip(rot.length(level) - within, 0, _LONGEST_STEP_IN * body.size) * touching
+    steps = (rot.unit(level) * short[..., None])[np.arange(len(body)), short.argmax(1)]
     weights = 0.05 + touching.max(1)
     eased = fit(steps, weights, np.zeros((1, 3)), np.full(1, (_SETTLING * body.fps) ** 2))
     return replace(body, root=body.root + eased)

@@ -17,17 +17,19 @@ _ROUGHLY = 0.12  # the lowest point of a moving body is this near its floor
 _SUNK = 0.3  # a rig whose feet hang this far below its origin has that origin at its hips
 
 
-def _under_reactor(target: Target, actor_floor: float) -> float:
+def _under_reactor(target: Target, actor_floor: float, may_move: bool) -> float:
+    """Under its feet as the viewport shows them. If it `may_move`, a height that only its own clip gives is let go."""
     if target.ground is not None:
         return target.level + target.ground
     body, calibration = target.body.rig, target.body.calibration
     joints, _, size = body_of(body[: target.poses_in_take], calibration)
     level = float(np.quantile(ground.lowest_levels(joints @ ground.Z_UP_AXES.T / size), 0.2)) * size
-    origin = float(body.heads[0, 0, 2])
-    if level < origin - _SUNK * size and min(abs(origin - actor_floor), abs(origin)) < _ROUGHLY * size:
-        return origin
+    placed = min(abs(target.level - actor_floor), abs(target.level)) < _ROUGHLY * size
+    if placed and level < target.level - _SUNK * size:
+        return target.level
     exact = (rest_level(target.rig, calibration, ground.Z_UP_AXES), actor_floor, 0.0)
-    return next((other for other in exact if other is not None and abs(other - level) < _ROUGHLY * size), level)
+    near = (other for other in exact if other is not None and abs(other - level) < _ROUGHLY * size)
+    return next(near, target.level if placed and may_move and target.above else level)
 
 
 def _around_actor(actor: Motion, scenery: float | None, size: float) -> float:
@@ -49,9 +51,10 @@ def on_reactors_ground(armature: Armature, target: Target | None, request: Messa
     if start and "matrix" in start:
         floor = start["matrix"][2][3]
     elif target:
-        own = _under_reactor(target, floor)
+        may_move = not start and not request["redo"]
+        own = _under_reactor(target, floor, may_move)
         in_reach = abs(own - floor) < ground.HIGHEST_PROP * size
-        floor = own if in_reach or start or request["redo"] else floor
+        floor = own if in_reach or not may_move else floor
     if abs(floor - space.floor) < ground.SAME_FLOOR * size:
         return actor
     rise = (floor - space.floor) * space.metres_per_unit

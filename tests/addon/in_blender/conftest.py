@@ -71,15 +71,17 @@ def seen(addon, model, monkeypatch):
 def captured(seen):
     """`seen`, with the handshake's real partner in place of the model's, so that retargeting is measured alone."""
     from moreact_core import read_motion
-    from moreact_core.motion import feet
+    from moreact_core.motion import feet, ik
     from moreact_core.motion.skeleton import REST_OFFSETS
 
-    partner = read_motion(studio.CMU / "pairs" / "19_01.bvh", space=read_motion(studio.HANDSHAKE).space)
+    real_actor = read_motion(studio.HANDSHAKE)
+    real = read_motion(studio.CMU / "pairs" / "19_01.bvh", space=real_actor.space)
 
     def react(actor, text, seed, controls, *_):
-        size = actor.size * controls.size
+        size, partner = actor.size * controls.size, real.scaled(actor.size / real_actor.size)
         root = partner.root * (1, size / partner.size, 1)
         motion = replace(partner, offsets=REST_OFFSETS * size, root=root, space=actor.space)
+        motion = ik.reach(motion, {21: partner.joints[:, 21]})  # at any size, the hands meet
         return feet.plant(motion, feet.contacts(partner).astype("float32")).resampled(actor.fps, len(actor))
 
     seen.react = react

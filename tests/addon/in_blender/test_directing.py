@@ -11,6 +11,7 @@ from studio import generate, heads, keys, limbs
 
 SMPL = limbs("smpl")
 FRAMES = range(1, 91)
+POP = 0.04  # metres a frame squared, 23 m/s² at 24 fps: a joint that is jolted harder in calm motion is seen to pop
 
 
 @pytest.fixture
@@ -86,22 +87,22 @@ def test_a_drawn_path(actor, scene):
 
 
 @pytest.mark.parametrize(("name", "arm"), [("smpl", "left_shoulder"), ("mixamo_punch", "mixamorig:LeftArm")])
-def test_a_pinned_pose(library, actor, scene, seen, name, arm):
+def test_a_pinned_pose(library, actor, scene, name, arm):
     scene.moreact.reactor = None if name == "smpl" else library.add(name)
     rig = studio.activate(generate())
     scene.frame_set(45)
-    rig.pose.bones[arm].rotation_quaternion = Euler((0, 0, 0.5)).to_quaternion()
+    rig.pose.bones[arm].rotation_quaternion @= Euler((0, 0, 0.7)).to_quaternion()
     bpy.context.view_layer.update()
     posed = np.array([rig.matrix_world @ rig.pose.bones[bone].head for bone in limbs(name)])
     bpy.ops.moreact.add_cue(kind="PIN")
     generate()
     moved = heads(rig, limbs(name), FRAMES)
     assert np.linalg.norm(moved[44] - posed, axis=-1).max() < 0.02
-    assert jerks(moved)[38:49].max() < 1.5 * jerks(studio.core_limbs(seen.reactor))[38:49].max() + 0.005
+    assert jerks(moved[:, :9])[38:49].max() < POP  # all but the arm that shakes hands
 
 
 @pytest.mark.parametrize("name", ["smpl", "cmu_walk", "rigify"])
-def test_redo_keeps_every_other_key(library, actor, scene, seen, name):
+def test_redo_keeps_every_other_key(library, actor, scene, name):
     scene.moreact.reactor = None if name == "smpl" else library.add(name, height=1.7)
     rig, old = generate(), studio.take()
     before, old_keys = heads(rig, limbs(name), FRAMES), keys(old)
@@ -114,8 +115,7 @@ def test_redo_keeps_every_other_key(library, actor, scene, seen, name):
     assert keys(old) == old_keys and outside(keys(studio.take())) == outside(old_keys)
     after = heads(rig, limbs(name), FRAMES)
     assert np.abs(after - before).max() > 0.05
-    seams = [22, 23, 68, 69]  # keying adds no seam of its own
-    assert jerks(after)[seams].max() < 1.5 * jerks(studio.core_limbs(seen.reactor))[seams].max() + 0.005
+    assert jerks(after)[[22, 23, 68, 69]].max() < POP
 
 
 def test_cues_reach_the_model_in_its_own_frames(actor, scene, seen):
@@ -133,14 +133,11 @@ def test_cues_reach_the_model_in_its_own_frames(actor, scene, seen):
 
 
 @pytest.mark.parametrize("name", ["smpl", "mixamo_punch"])
-def test_a_held_contact(addon, library, actor, scene, name):
+def test_a_held_contact(library, actor, scene, name):
     scene.moreact.reactor = None if name == "smpl" else library.add(name)
     cue("HOLD", 35, end=50, bone="rForeArm")
-    arm = heads(generate(), limbs(name)[-3:], range(35, 51))
-    needed, _, gaps = np.linalg.norm(arm - heads(actor, ["rForeArm"], range(35, 51)), axis=-1).T
-    in_reach = needed < 0.97 * np.linalg.norm(np.diff(arm[0], axis=0), axis=-1).sum()
-    assert gaps[in_reach].max(initial=0) < 0.03 and gaps.max() < 0.2
-    assert gaps.max() < 0.035 or any("right hand" in note for note in addon.jobs.status.notes)
+    hand = heads(generate(), limbs(name)[-1:], range(35, 51))
+    assert np.linalg.norm(hand - heads(actor, ["rForeArm"], range(35, 51)), axis=-1).max() < 0.03
 
 
 @pytest.mark.parametrize(

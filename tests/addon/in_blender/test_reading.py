@@ -55,11 +55,12 @@ def test_the_reactor_stays_on_its_own_ground(addon, scene, start, actors, reacto
         assert any("The reactor's ground is" in note for note in addon.jobs.status.notes)
 
 
-def test_a_reactor_stands_where_its_own_animation_puts_it(scene):
-    scene.moreact.reactor = rig = figure()
+@pytest.mark.parametrize(("start", "ground"), [("REACTOR", 0.5), ("AUTO", 0)])
+def test_a_reactor_that_its_own_clip_lifts_stays_up_if_it_starts_there(scene, start, ground):
+    scene.moreact.reactor, scene.moreact.start = rig, _ = figure(), start
     key(rig.pose.bones["pelvis"], "location", {1: (0, 0, 0.5), 90: (1, 0, 0.5)})
     figure()
-    assert ground_of(generate()) == pytest.approx(0.5, abs=0.03)
+    assert ground_of(generate()) == pytest.approx(ground, abs=0.03)
 
 
 def test_a_reactor_left_on_another_floor_joins_the_actor(scene):

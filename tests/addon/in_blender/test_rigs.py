@@ -26,9 +26,10 @@ def assert_performs(rig, bones, seen):
     actual, wanted = heads(rig, bones, range(1, len(motion) + 1)), core_limbs(motion)
     angles = limb_angles(actual, wanted)
     gaps = np.linalg.norm(motion.joints[:, [20, 21], None] - seen.actor.joints[:, None], axis=-1).min(-1)
-    free, touching = gaps > 0.5, gaps < 0.23
+    free, touching = gaps > 0.5 * motion.size, gaps < 0.24 * motion.size
     metres = motion.space.metres_per_unit
-    missed = np.linalg.norm(actual - wanted, axis=-1)[:, studio.WRISTS][touching].max(initial=0) * metres
+    assert touching.sum() >= 10, "the hands must meet for this to measure anything"
+    missed = np.linalg.norm(actual - wanted, axis=-1)[:, studio.WRISTS][touching].max() * metres
 
     planted = contacts(motion)[:, :2]
     planted = planted[1:] & planted[:-1]
@@ -150,7 +151,7 @@ def test_an_awkward_reactor(addon, library, captured, scene):
     bpy.ops.object.mode_set(mode="OBJECT")
     for index, bone in enumerate(rig.pose.bones):
         bone.rotation_mode, bone.matrix_basis = ("AXIS_ANGLE", "ZXY", "QUATERNION")[index % 3], Matrix()
-    rig.pose.bones["root"].matrix_basis = Matrix.LocRotScale((1, 0, 2), Euler((0, 0, 1)), (2, 2, 2))
+    rig.pose.bones["root"].matrix_basis = Matrix.LocRotScale((1, 2, 0), Euler((0, 0, 1)), (2, 2, 2))
     reach = rig.pose.bones["DEF-shin.L"].constraints.new("IK")
     reach.target, reach.chain_count = rig.parent, 2
     for frame in (1, 60):
@@ -180,7 +181,7 @@ def test_an_smplx_style_rig_whose_bones_all_point_up(actor, captured, scene):
 def test_a_linked_rig_needs_an_override_and_keeps_its_take(library, captured, scene, tmp_path):
     linked = library.collection("rigify", link=True)
     scene.collection.children.link(linked)
-    studio.handshake(frames=60)
+    studio.handshake(frames=60).scale = (1.2,) * 3  # Rigify's human is 2 m tall
     scene.moreact.reactor = linked.objects["rig"]
     with pytest.raises(RuntimeError, match="Library Override"):
         generate()
@@ -240,6 +241,7 @@ def test_a_mapping_is_shown_corrected_saved_and_loaded(library, scene, tmp_path)
 @pytest.mark.parametrize("kind", ["metarig", "basic", "unnamed", "connected", "two roots"])
 def test_other_kinds_of_rig_react_and_then_act(addon, library, scene, captured, kind):
     if kind in ("metarig", "basic"):
+        studio.addon_utils.enable("rigify", default_set=True)
         bpy.ops.object.armature_basic_human_metarig_add()
         bones = [bone.removeprefix("DEF-") for bone in limbs("rigify")]
         if kind == "basic":
@@ -263,7 +265,7 @@ def test_other_kinds_of_rig_react_and_then_act(addon, library, scene, captured, 
             bone.name = f'Bone "{number * 37 % 101}"]'
         bones = [bone.name for bone in followed]
     scene.moreact.reactor = rig
-    studio.handshake()
+    studio.handshake().scale = (1.2 if kind in ("metarig", "basic") else 1,) * 3
     generate()
     assert not [note for note in addon.jobs.status.notes if "does not follow" in note]
     assert_performs(rig, bones, captured)

@@ -103,7 +103,7 @@ def test_thinning_copies_the_take_with_few_keys(captured):
     before, dense_keys = heads(rig, SMPL, frames), keys(dense)
     bpy.ops.moreact.thin()
     assert keys(dense) == dense_keys
-    assert sum(map(len, keys(rig.animation_data.action).values())) < 0.6 * sum(map(len, dense_keys.values()))
+    assert sum(map(len, keys(rig.animation_data.action).values())) < 0.4 * sum(map(len, dense_keys.values()))
     assert np.linalg.norm(heads(rig, SMPL, frames) - before, axis=-1).max() < 0.02
 
 
