@@ -36,7 +36,7 @@ def _hermite(frames: np.ndarray, values: np.ndarray, slopes: np.ndarray, kept: n
 
 
 def needed(frames: np.ndarray, values: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
-    """Rows to key and their slopes: from the two ends, the worst frame between two keys until all are in `tolerance`."""
+    """Rows to key, and their slopes. The worst frame between each two keys is added until all are in `tolerance`."""
     kept, own = np.array([0, len(frames) - 1]), np.gradient(values, frames, axis=0)
     while True:
         slopes, misses = _hermite(frames, values, own, kept)

@@ -41,7 +41,8 @@ def words(name: str) -> list[str]:
 
 def is_limb_helper(name: str) -> bool:
     """A bone that spreads a limb's twist or keeps its volume. The name may be all in one letter case."""
-    return bool(_IN_LIMB.intersection(words(name))) or "twist" in name.lower()
+    parts = words(name)
+    return bool(_IN_LIMB.intersection(parts)) or any(part.endswith("twist") for part in parts)
 
 
 def is_control(name: str) -> bool:

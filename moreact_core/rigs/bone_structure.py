@@ -14,6 +14,7 @@ from moreact_core.rigs.rig import Rig, children_of, is_end_site, lineage, top_do
 _POSES = 12
 _LONGEST_CHAIN = 10  # collar, arm and hand, with two twist bones in each half
 _IN_LINE = np.cos(np.radians(12))  # a limb that never bends further at a bone has no joint there
+_DEAD_STRAIGHT = np.cos(np.radians(1))  # even at rest, few knees and elbows are straighter
 _SHORTEST_LIMB = 0.12  # as a share of the longest path through the rig
 _SIBLINGS, _SHORTLIST = 24, 30
 _WORST_FIT = 7.0  # costs are roughly logarithms of how far each proportion is from a human's
@@ -61,6 +62,19 @@ def _proportions(points: Array) -> Array:
     return np.concatenate([bones, rot.length(points[..., :1, 0, :] - points[..., :1, 1, :])], axis=-1)
 
 
+def _twist_costs(tree: Tree, chain: list[int], steps: Array, leading: int) -> Array:
+    """For each choice of `steps` along `chain`: what speaks for its top or middle being a twist bone.
+
+    The first `leading` bones may be in line with the limb and yet no part of it, as a collar is in a T-pose.
+    """
+    links = rot.unit(np.diff(tree.heads[:, chain], axis=1))
+    straightness = np.pad((links[:, 1:] * links[:, :-1]).sum(-1).min(0), 1)  # at each bone, in its most bent pose
+    top, middle, end = steps.T
+    bends = np.cumsum(straightness < _DEAD_STRAIGHT)
+    beside_a_joint = (straightness[middle] > _DEAD_STRAIGHT) & (bends[end - 1] > bends[top])
+    return 2 * ((straightness[top] > _IN_LINE) & (top > leading)) + 1.5 * beside_a_joint
+
+
 def _pairs(tree: Tree, ours: Array) -> list[_Pair]:
     """The mirrored chains that are most like our legs or arms."""
     upper, lower, width = _proportions(REST_JOINTS[ours])
@@ -81,16 +95,12 @@ def _pairs(tree: Tree, ours: Array) -> list[_Pair]:
             # Fingers branch from a wrist, which so cannot lie within the forearm.
             branching = np.cumsum([len(tree.children[bone]) > 2 for bone in first])
             detour = np.diff(np.cumsum(tree.lengths[first])[steps]) / np.median(lengths[..., 0], axis=0) - 1
-            # A first bone that leads away from the body may be in line with its limb, as a collar is in a T-pose.
-            lead = rot.unit(points[:, :, 0] - tree.heads[:, np.array(tree.parents)[bones[:, 0]]])
-            in_line = (lead * rot.unit(points[:, :, 1] - points[:, :, 0])).sum(-1).min((0, 2)) > _IN_LINE
-            within_limb = in_line & (steps[:, 0] > (ours is _ARM))
             costs = (
                 10 * np.abs(detour).sum(1)  # twist bones lie on the limb's line
                 + 3 * np.abs(np.log(a / b * lower / upper))
                 + 0.7 * np.abs(np.log(wide / (a + b) * (upper + lower) / width))
                 + 0.1 * skipped.sum(1)
-                + 2 * within_limb
+                + _twist_costs(tree, first, steps, leading=int(ours is _ARM))
                 + _WORST_FIT * tree.helpers[bones].any((1, 2))
                 + tree.end_sites[bones[:, 2, 0]]
                 + 1.5 * (branching[steps[:, 2] - 1] > branching[steps[:, 1]])

@@ -10,10 +10,12 @@ from moreact_core.motion.motion import Motion
 from moreact_core.rigs import ground
 from moreact_core.rigs.calibration import Y
 from moreact_core.rigs.from_rig import body_of, rest_level
+from moreact_core.rigs.rig import even_frames
 from moreact_core.wire import Message
 
 # In metres at size 1.
 _ROUGHLY = 0.12  # the lowest point of a moving body is this near its floor
+_WORTH_A_NOTE = 0.2  # between the actor's floor and the reactor's
 _SUNK = 0.3  # a rig whose feet hang this far below its origin has that origin at its hips
 
 
@@ -42,9 +44,18 @@ def _around_actor(actor: Motion, scenery: float | None, size: float) -> float:
     return scenery if rests_on_it or ground.is_raised(lowest, scenery / size) else floor
 
 
+def _walks_on_a_wall(actor: Motion) -> bool:
+    """As after an import with the wrong axes. A body that merely lies does not."""
+    some = actor[even_frames(len(actor))]
+    return bool(ground.find_axes(some.joints / actor.size, some.world_rotations, Y, Y)[1, 1] != 1)
+
+
 def on_reactors_ground(armature: Armature, target: Target | None, request: Message) -> Motion:
     """The actor's motion, with the floor where the reactor or its marker was put, and a note if that is another."""
     actor, start = armature.motion(), request["order"]["start"]
+    if _walks_on_a_wall(actor):
+        sideways = f"“{armature.name}” seems to stand on a wall or a ceiling; if it should be upright, rotate it."
+        actor = replace(actor, notes=(sideways,))
     space = actor.space
     size = actor.size / space.metres_per_unit
     floor = _around_actor(actor, request.get("scenery"), size)
@@ -62,5 +73,5 @@ def on_reactors_ground(armature: Armature, target: Target | None, request: Messa
         f"The reactor's ground is {abs(rise):.2f} m {'above' if rise > 0 else 'below'} the actor's feet; "
         "to put it elsewhere, move the reactor or start it at a marker."
     )
-    notes = (note,) if ground.is_raised(abs(floor - space.floor) / size, 0.0) or abs(rise) > actor.size else ()
-    return replace(actor, root=actor.root - rise * Y, space=replace(space, floor=floor), notes=notes)
+    notes = (note,) if abs(rise) > _WORTH_A_NOTE * actor.size else ()
+    return replace(actor, root=actor.root - rise * Y, space=replace(space, floor=floor), notes=actor.notes + notes)

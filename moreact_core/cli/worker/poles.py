@@ -8,7 +8,7 @@ from moreact_core.rigs.calibration import ramp
 
 _BENT = np.sin(np.radians([2, 10]))  # a limb begins to show the plane in which it folds, and shows it
 # Blender's IK solver shortens a Rigify limb as it bends it from rest. By degrees of bend, the share that makes up for
-# that, as found by scaling the stock legs until the knee met FK's. Arms need a fifth less, which is a millimetre or two.
+# that, as found by scaling the stock legs until the knee met FK's. Arms need a fifth less: a millimetre or two.
 _SHORTENING = ([-8, 0, 8, 15, 30, 60, 100], [-0.004, 0, 0.0055, 0.0085, 0.014, 0.0265, 0.032])
 
 

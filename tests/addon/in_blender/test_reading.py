@@ -33,14 +33,20 @@ def curve_of(addon, thing):
 
 @pytest.mark.parametrize("turn", [(-90, 0, 0), (90, 0, 90), (0, 90, 30), (180, 0, 0)])
 @pytest.mark.parametrize("lift", [0, 0.6])
-def test_an_actor_that_lies_or_hangs_gets_an_upright_partner_on_the_floor(turn, lift):
+def test_an_actor_that_lies_or_hangs_gets_an_upright_partner_on_the_floor(addon, turn, lift):
     actor = figure()
     actor.rotation_euler = np.radians(turn)
-    actor.location.z += lift + 0.08 - heads(actor, SMPL + ["head"], [1])[0, :, 2].min()
+    actor.location.z += lift + 0.08 - heads(actor, [*SMPL, "head"], [1])[0, :, 2].min()
     rig = generate()
     hip, _, ankle = heads(rig, SMPL[:3], [1])[0]
     assert (hip - ankle)[2] > 0.7
-    assert abs(ground_of(rig)) < 0.07
+    assert abs(ground_of(rig)) < 0.07 and not addon.jobs.status.notes
+
+
+def test_an_actor_that_was_imported_on_its_side_is_pointed_out(addon):
+    bpy.ops.import_anim.bvh(filepath=str(studio.HANDSHAKE), axis_up="Z", axis_forward="Y", global_scale=0.01)
+    hip, _, ankle = heads(generate(), SMPL[:3], [1])[0]
+    assert (hip - ankle)[2] > 0.7 and any("rotate it" in note for note in addon.jobs.status.notes)
 
 
 @pytest.mark.parametrize("start", ["AUTO", "REACTOR", "MARKER"])
@@ -117,7 +123,7 @@ def test_an_actor_that_scales_in_or_away_is_read_whole(scene, captured, owner, s
 
 def test_an_actor_that_is_never_seen_is_refused_for_its_scale():
     figure().scale = (0, 0, 0)
-    with pytest.raises(RuntimeError, match="“figure”.*scale is 0"):
+    with pytest.raises(RuntimeError, match=r"“figure”.*scale is 0"):
         generate()
 
 
