@@ -54,7 +54,7 @@ def test_the_floor_is_where_a_long_stay_on_a_ladder_began():
 
 
 def test_real_takes_that_lie_and_crawl(accad_folder):
-    low = [path for path in accad_folder.glob("*.bvh") if "Lie" in path.name or "Crawl" in path.name]
+    low = [path for path in accad_folder.rglob("*.bvh") if "Lie" in path.name or "Crawl" in path.name]
     assert len(low) >= 10
     for path in low:
         space = read_motion(path).space

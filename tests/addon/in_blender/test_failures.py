@@ -12,6 +12,8 @@ import pytest
 import studio
 from studio import generate
 
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals and paths")
+
 
 @pytest.fixture
 def preferences(addon):
@@ -32,6 +34,7 @@ def job(addon, actor):
     return SimpleNamespace(process=addon.client.running.process, before=before)
 
 
+@posix_only
 @pytest.mark.parametrize(
     ("how", "message"), [("die", "worker stopped"), ("hang", "no sign of progress"), ("cancel", "Cancelled")]
 )
@@ -150,6 +153,7 @@ def test_another_model_folder(actor, preferences, tmp_path):
     assert generate()
 
 
+@posix_only
 def test_another_interpreter_is_not_given_blenders_wheels(actor, preferences, tmp_path):
     from pathlib import Path
 
