@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 import moreact_core
 from moreact_core import MoReactError
 from moreact_core.generate.beats import peaks_of
-from moreact_core.generate.controls import Controls, Hit, Prompt, Redo
+from moreact_core.generate.controls import Controls, Hit, Prompt, Redo, Start
 from moreact_core.generate.cues import ActorCues
 from moreact_core.generate.performance import action_for, plan_beats
 from moreact_core.motion import rotations as rot
 from moreact_core.motion import skeleton as sk
+from moreact_core.motion.kinematics import facing
 from moreact_core.motion.motion import Beat
 from moreact_core.physics.blows import find_blows
 from moreact_core.rigs import examples
@@ -25,6 +26,11 @@ FPS = examples.FPS
 BOXER = examples.punches()
 BLOWS = [blow.frame for blow in find_blows(BOXER)]
 BOXING = ActorCues(BOXER)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return moreact_core.load()
 
 
 def waiting(seconds):
@@ -156,10 +162,36 @@ def test_beats_fill_the_take_whatever_the_words(words, frames, moments):
 @pytest.mark.parametrize(
     "text", ["ducks the first punch, blocks the second", "he swings; she claps while backing away"]
 )
-def test_beats_typed_back_give_the_same_take(text):
-    model = moreact_core.load()
+def test_beats_typed_back_give_the_same_take(model, text):
     take = model.react(BOXER, text)
     ranges = tuple(Prompt(beat.start, beat.end, beat.text) for beat in take.beats)
     again = model.react(BOXER, "something else", controls=Controls(prompts=ranges))
     assert again.beats == take.beats
     assert np.array_equal(again.rotations, take.rotations) and np.array_equal(again.root, take.root)
+
+
+def test_a_gesture_goes_on_in_the_seat(model):
+    joints = model.react(waiting(6), "sits down, then raises both arms").joints
+    arms_up = joints[:, sk.WRISTS, 1].min(1) > joints[:, sk.CHEST, 1]
+    assert (arms_up & (joints[:, sk.PELVIS, 1] < 0.7)).sum() > FPS / 2
+
+
+@pytest.mark.parametrize("frames", [1, 3])
+def test_a_gesture_fits_the_shortest_take(model, frames):
+    assert np.isfinite(model.react(BOXER[:frames], "claps slowly while backing away").joints).all()
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_the_named_hand_does_it_and_the_start_is_kept(model, side):
+    start = Start(0.7, 1.5, 2.8)
+    take = model.react(waiting(4), f"salutes with the {side} hand", controls=Controls(start=start))
+    assert take.joints[:, sk.WRISTS, 1].max(0).argmax() == (sk.LEFT if side == "left" else sk.RIGHT)
+    np.testing.assert_allclose(take.root[0, ::2], (start.x, start.z), atol=1e-3)
+    assert facing(take.joints[0]) == pytest.approx(start.facing, abs=0.05)
+
+
+def test_quickly_is_faster_than_slowly(model):
+    slow, quick = (model.react(waiting(5), f"bows {how}") for how in ("slowly", "quickly"))
+    assert (len(slow), slow.fps) == (5 * FPS, FPS)
+    slowest, fastest = (np.abs(np.diff(take.joints[:, sk.HEAD, 1])).max() for take in (slow, quick))
+    assert fastest > 1.3 * slowest

@@ -7,8 +7,10 @@ from moreact_core.generate.beats import lay_out, left_out, peaks_of
 from moreact_core.generate.conditioning import Action
 from moreact_core.generate.controls import Controls, Prompt
 from moreact_core.generate.cues import ActorCues
+from moreact_core.generate.gestures import under_way, with_gesture
+from moreact_core.generate.manners import take_in_manner
 from moreact_core.generate.networks import Networks
-from moreact_core.generate.take import Options, make_take
+from moreact_core.generate.take import Options
 from moreact_core.motion.motion import Beat, Motion
 from moreact_core.text.actions import action_and_gesture
 from moreact_core.text.beats import read_steps
@@ -64,7 +66,19 @@ def perform(networks: Networks, actor: Motion, text: str, controls: Controls, op
     # The first beat is the main action, and the last runs on into any kept frames.
     prompts = [Prompt(beat.start, frames if beat is beats[-1] else beat.end, beat.text) for beat in beats[1:]]
     timed = replace(controls, prompts=tuple(prompts), react_at=tuple(sorted({*controls.react_at, *peaks})))
-    take = make_take(networks, actor, [action_for(beat.text, controls) for beat in beats], timed, options)
+    actions = [action_for(beat.text, controls) for beat in beats]
+
+    def overlay(take: Motion) -> Motion:
+        for beat, action in zip(beats, actions, strict=True):
+            if action.gesture:
+                start = beat.start + under_way(take[beat.start : beat.end])
+                whole, quiet = [Beat(0, beat.end - start, beat.text)], replace(options, progress=None)
+                gesture = take_in_manner(networks, actor[start : beat.end], whole, [action.gesture], Controls(), quiet)
+                take = with_gesture(take, gesture, start)
+        return take
+
+    bodies = [replace(action, gesture=None) for action in actions]
+    take = take_in_manner(networks, actor, beats, bodies, timed, options, overlay)
     if redo := controls.redo:
         beats = [*_within(redo.take.beats, 0, redo.start), *beats, *_within(redo.take.beats, redo.end, frames)]
     return replace(take, beats=tuple(beats), notes=tuple(dict.fromkeys((*notes, *take.notes))))

@@ -77,9 +77,14 @@ class _Job:
 
 
 def make_take(
-    networks: Networks, actor: Motion, actions: Sequence[Action], controls: Controls, options: Options
+    networks: Networks,
+    actor: Motion,
+    actions: Sequence[Action],
+    controls: Controls,
+    options: Options,
+    overlay: Callable[[Motion], Motion] = lambda motion: motion,
 ) -> Motion:
-    """`actions` are the main one and then one for each of `controls.prompts`."""
+    """`actions` are the main one and one for each of `controls.prompts`. `overlay` comes before the physics."""
     size, redo = actor.size * controls.size, controls.redo
     ticks, total = count(1), sum(len(windows(Clock.of(actor, controls).frames, stage)) for stage in ft.CHANNELS) + 1
 
@@ -90,7 +95,7 @@ def make_take(
     job, people = _Job(networks, actor, actions, options, size), [p.scaled(1 / size) for p in (actor, *controls.avoid)]
     stretches = stretches_of(actions, controls, len(actor))
     impacts = plan_impacts(people[0], stretches, controls, size)
-    motion, notes = job.draw(controls, impacts, tick), []
+    motion, notes = overlay(job.draw(controls, impacts, tick)), []
     if options.clean_up and not options.preview:
         try:
             response = Response(motion, controls, np.random.default_rng([options.seed, 2]))

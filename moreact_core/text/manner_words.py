@@ -1,5 +1,6 @@
 """The side, direction, tempo and size that the words of one action name."""
 
+import re
 from collections.abc import Iterator
 
 from moreact_core.motion.manner import Manner
@@ -176,6 +177,12 @@ def _degree(phrase: _Phrase, table: dict[str, float]) -> float:
             power = _STRONGER if phrase.at(index - 1) in _VERY else _WEAKER if phrase.at(index - 1) in _SOMEWHAT else 1
             return table[word] ** power
     return 1.0
+
+
+def without_tempo(text: str) -> str:
+    """ "Waves very slowly" -> "waves"."""
+    adverbs = "|".join(word for word in _TEMPOS if word.endswith("ly") or word == "fast")
+    return re.sub(rf"(?i)\b(?:(?:very|really) )?(?:{adverbs})\b(?! as) ?", "", text).strip(" ,.!") or text
 
 
 def read_manner(text: str) -> Manner:
