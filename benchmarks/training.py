@@ -24,9 +24,9 @@ def measure(bench: Bench) -> None:
     data = ("--data", bench.scratch / f"prepared-{max(counts)}")
     changes = ("--set", f"fit.steps={STEPS}", "--set", f"fit.batch={BATCH}")
     seconds, megabytes = bench.command(
-        "train", "default", *data, "--init", SHIPPED, "--out", bench.scratch / "run", *changes
+        "train", "fine-tune", *data, "--init", SHIPPED, "--out", bench.scratch / "run", *changes
     )
-    work = f"`moreact train default`, {STEPS} steps of {BATCH} for each stage, with start-up and export"
+    work = f"`moreact train fine-tune`, {STEPS} steps of {BATCH} for each stage, with start-up and export"
     bench.add(Row("train", work, seconds, megabytes=megabytes))
     seconds, megabytes = bench.command("eval", *data)
     bench.add(Row("eval", f"`moreact eval`, one pair of {TAKE_SECONDS} s", seconds, megabytes=megabytes))
