@@ -75,6 +75,20 @@ def _called(thing: bpy.types.Object, name: str) -> Iterator[None]:
             thing.name, owner.name = "MoReact export", name
 
 
+@contextmanager
+def _shown(scene: bpy.types.Scene) -> Iterator[None]:
+    """In the window itself, since the glTF exporter switches that whatever the context says."""
+    window = bpy.context.window or bpy.context.window_manager.windows[0]
+    home, layer = window.scene, window.view_layer
+    try:
+        with bpy.context.temp_override(window=window):
+            window.scene = scene
+            yield
+    finally:
+        window.scene = home
+        window.view_layer = layer
+
+
 def _add_clips(rig: bpy.types.Object, baked: Message, names: list[str], made: list[bpy.types.ID]) -> None:
     """Each on an NLA track of its own, since both exporters name a clip after that."""
     animation = rig.animation_data_create()
@@ -158,9 +172,8 @@ def _write(
                 named.append((copy, mesh.name))
             for thing, name in named:
                 borrowed.enter_context(_called(thing, name))
-            layer = scene.view_layers[0]
             scene.frame_set(-1)  # before every clip, so that the file's default pose is the rest pose
-            with atomic(path) as scratch, bpy.context.temp_override(scene=scene, view_layer=layer, active_object=None):
+            with atomic(path) as scratch, _shown(scene):
                 _run_exporter(scratch, engine, meshes)
     finally:
         bpy.data.batch_remove(made)

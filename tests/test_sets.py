@@ -11,6 +11,7 @@ from moreact_core.generate.controls import Controls, Hit, Start
 from moreact_core.generate.joins import place
 from moreact_core.generate.sets import ReactionSet
 from moreact_core.motion import skeleton as sk
+from moreact_core.motion.kinematics import facing
 from moreact_core.motion.root_motion import root_track
 from moreact_core.rigs import examples
 
@@ -36,6 +37,7 @@ def test_eight_hits_leave_and_regain_one_idle_pose(model):
     for take in hits:
         assert np.abs(at_origin(take.motion)[0] - pose).max() < 0.001
         assert np.abs(at_origin(take.motion, -1)[-1] - pose).max() < 0.001
+        assert np.cos(np.ptp(facing(take.motion.joints[[0, -1]]))) > 0.999
         assert abs(take.first + take.motion.impacts[0] - 47) <= 2  # the first punch
     for side, way in {"front": (0, -1), "back": (0, 1), "left": (-1, 0), "right": (1, 0)}.items():
         light, heavy = (

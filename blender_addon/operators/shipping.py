@@ -100,9 +100,10 @@ def export_command(arguments: list[str]) -> int:
         return 1
     engine = given.engine or ("UNITY" if given.out.suffix.lower() == ".fbx" else "GODOT")
     try:
-        bpy.ops.moreact.export(
-            filepath=str(given.out.absolute()), engine=engine, choice=given.takes, in_place=given.in_place
-        )
+        with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):  # a command is given none
+            bpy.ops.moreact.export(
+                filepath=str(given.out.absolute()), engine=engine, choice=given.takes, in_place=given.in_place
+            )
     except RuntimeError:  # Blender has printed the operator's report
         return 1
     print(f"Saved {given.out}")

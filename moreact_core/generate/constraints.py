@@ -18,6 +18,7 @@ from moreact_core.motion.motion import Motion
 from moreact_core.motion.skeleton import Array
 
 _SPREAD = 0.45  # seconds over which a correction fades
+_NEAR_MISS = 0.2  # metres; a pin that is further off fades for longer, at the same acceleration
 _SEAM = 0.25  # seconds over which a redone range takes over from the old take
 _HELD = 0.03  # metres within which a contact counts as held
 _STEP = 0.35  # seconds that a foot takes to shift its place
@@ -41,10 +42,12 @@ def _start(motion: Motion, start: Start) -> Motion:
 def meet_pins(motion: Motion, pins: list[Pin]) -> Motion:
     """Each pose exactly, by a correction that fades on both sides."""
     pins = sorted(pins, key=lambda pin: pin.frame)
-    rotations, root, spread = motion.rotations.copy(), motion.root.copy(), _SPREAD * motion.fps
+    rotations, root = motion.rotations.copy(), motion.root.copy()
     frames = [-math.inf, *(pin.frame for pin in pins), math.inf]
     turns = np.zeros((len(motion), sk.JOINTS, 3), np.float32)
     for pin, before, after in zip(pins, frames, frames[2:], strict=False):
+        miss = rot.length(pin.pose.joints[0] - motion[[pin.frame]].joints[0]).max() / motion.size
+        spread = _SPREAD * motion.fps * np.clip((miss / _NEAR_MISS) ** 0.5, 1, 2)
         share = pulse(
             len(motion), pin.frame, pin.frame, min(spread, pin.frame - before), min(spread, after - pin.frame)
         )

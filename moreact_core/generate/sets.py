@@ -27,7 +27,7 @@ from moreact_core.physics.targets import part_at
 # The side that the blow comes from, and the turn away from the attacker that brings it there.
 SIDES = {"front": 0.0, "back": math.pi, "left": -math.pi / 2, "right": math.pi / 2}
 # The prompt, the force, and the seconds from the blow until the way back to the idle pose begins.
-WEIGHTS = {"light": (IDLE, 0.5, 0.6), "heavy": ("is hit hard and staggers back", 1.3, 1.2)}
+WEIGHTS = {"light": (IDLE, 0.5, 0.6), "heavy": ("is hit and staggers", 1.3, 1.2)}
 _SHARED = ("size", "clearance", "first_frame", "tempo", "strength", "thickness")  # controls that suit any set
 
 # Seconds.
@@ -177,31 +177,34 @@ class ReactionSet:
         pins = tuple(Pin(frame, mark) for frame in sorted({hit.frame - self._frames(lead) for lead in _WIND_UP}))
         hit = replace(hit, force=float(np.clip(hit.force * force, *FORCES)))
         start = Start(*mark.root[0, ::2].tolist(), float(facing(mark.joints[0])))  # a facing that is set is kept
-        made = self._react(attack, text, replace(self.controls, start=start, pins=pins, hits=(hit,)))
+        home = (Pin(hit.frame + self._frames(seconds + _RETURN), mark),) if text == IDLE else ()
+        made = self._react(attack, text, replace(self.controls, start=start, pins=pins + home, hits=(hit,)))
         lead = hit.frame - pins[-1].frame
         made = replace(made[pins[-1].frame :], impacts=(lead,), beats=())
-        motion = self._return(made, mark, lead + self._frames(seconds))
+        motion = self._return(made, mark, lead + self._frames(seconds), turned=math.pi)
         return SetTake(f"hit_{side}_{weight}", text, motion, blow.frame - lead)
 
-    def _return(self, take: Motion, mark: Motion, start: int) -> Motion:
-        """`take`, which begins in the pose `mark`, led back into that pose from frame `start`."""
+    def _return(self, take: Motion, mark: Motion, start: int, turned: float = _TURNED) -> Motion:
+        """`take`, led back from frame `start` into its first pose, `mark`. A turn of less than `turned` is undone."""
         pins = [Pin(0, mark)]
         if not on_floor(take, -1):
-            end, position, yaw = start + self._frames(_RETURN), *_resting(take, mark, start)
+            end, position, yaw = start + self._frames(_RETURN), *_resting(take, mark, start, turned)
             idle = place(self._loop, position, yaw)
-            old = concatenate(coast(take, 0, (start + end) // 2, _COAST), window(idle, (start - end) // 2, end - start))
+            old = concatenate(
+                coast(take[: start + 1], 0, (start + end) // 2, _COAST), window(idle, (start - end) // 2, end - start)
+            )
             back = self._watch(idle, len(old), Controls(redo=Redo(old, start, end)))
             take = replace(take, rotations=back.rotations[: end + 1], root=back.root[: end + 1])
             pins.append(Pin(end, idle[:1]))
         return meet_pins(on_skeleton(take, mark.offsets), pins)
 
 
-def _resting(take: Motion, mark: Motion, frame: int) -> tuple[Array, float]:
+def _resting(take: Motion, mark: Motion, frame: int, turned: float) -> tuple[Array, float]:
     """The (x, z) place and the facing in which a take that is still reacting on `frame` comes to rest."""
-    later = coast(take, frame, frame + round(_RETURN * take.fps / 2), _COAST)[-1:]
+    later = coast(take[: frame + 1], frame, frame + round(_RETURN * take.fps / 2), _COAST)[-1:]
     position, yaw, own = later.root[0, ::2], float(facing(later.joints[0])), float(facing(mark.joints[0]))
     near = rot.length(position - mark.root[0, ::2]) < _SAME_SPOT * take.size
-    return mark.root[0, ::2] if near else position, own if math.cos(yaw - own) > math.cos(_TURNED) else yaw
+    return mark.root[0, ::2] if near else position, own if math.cos(yaw - own) >= math.cos(turned) else yaw
 
 
 def _name(text: str, taken: list[str]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from moreact_core.cli.worker.ends import with_matching_ends
 from moreact_core.cli.worker.pins import fade_in, with_pins
 from moreact_core.cli.worker.target import Target
 from moreact_core.generate.controls import Controls
@@ -35,6 +36,9 @@ def keyed(motion: Motion, target: Target, actor: Motion | None, order: Message, 
         posed = to_rig(motion, target.rig, bone_map, actor, target.skinned)
     channels, taken_out = target.channels(posed, motion, order["travel"])
     first, middle = order["frames"][0], len(motion) // 2
+    if order.get("loop") or order.get("set"):
+        posed = with_matching_ends(posed, motion, target, None if order.get("set") else actor)
+        fade_in(channels, target.channels(posed, motion, order["travel"])[0], [0, len(motion) - 1], motion.fps)
     pins = {cue["start"] - first: np.array(cue["pose"]) for cue in order["cues"] if cue["kind"] == "PIN"}
     if pins and order["travel"] != "NONE":
         posed = with_pins(posed, target.body, pins)

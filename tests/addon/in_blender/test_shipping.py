@@ -52,9 +52,10 @@ def test_one_attack_becomes_eight_hits_and_an_idle_in_a_gltf(scene, library, tmp
     library.actor("quaternius_ual")
     assert bpy.ops.moreact.make_set(kind="HITS") == {"FINISHED"}
     assert {take.name: take.use_cyclic for take in studio.takes()} == dict.fromkeys(HITS, False) | {"idle_loop": True}
+    bpy.data.scenes.new("Other")
     before = studio.census()
     assert bpy.ops.moreact.export(filepath=str(tmp_path / "set.glb"), choice="SET") == {"FINISHED"}
-    assert studio.census() == before
+    assert (studio.census(), bpy.context.scene) == (before, scene)
     sources = {take.name: studio.heads(reactor, limbs, play(reactor, take)) for take in studio.takes()}
 
     rig, clips = imported(tmp_path / "set.glb", fps)
