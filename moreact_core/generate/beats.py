@@ -23,8 +23,8 @@ _LEAST_WARNING = 0.15  # between two answers, so that each has its own blow
 _LONGEST_TOUCH = 5.0
 _REACTION_TIME = 0.15
 _SHORTEST_WAIT = 0.3
-_REPEAT = (0.8, 1.2)  # before the first of a counted action, and from one to the next
 _MOST_STRETCH = 1.4  # times the usual length; time beyond that goes to the last beat
+_REPEAT = 0.85  # from one of a counted action to the next, as a share of its usual length
 _FURTHER_CLAUSE = 0.5  # what each "and" adds to a beat's length, as a share
 _MEETS_A_HAND = re.compile(
     r"\bshak\w+ (?:\S+ )?hands?\b|handshake|\bfives?\b|fist.?bump|bumps? fists|\b(?:catch|hug|embrac)"
@@ -55,7 +55,7 @@ def _seconds_for(text: str, earlier: str) -> tuple[float, float]:
         seconds = _CHANGE_OF_LEVEL
     else:
         seconds = _BRIEF if verb in wc.BRIEF else _ORDINARY
-    scale = (1 + _FURTHER_CLAUSE * (min(words.count("and"), 2) + repeats(text) - 1)) / read_manner(text).tempo
+    scale = (1 + _FURTHER_CLAUSE * min(words.count("and"), 2) + _REPEAT * (repeats(text) - 1)) / read_manner(text).tempo
     return seconds[0] * scale, seconds[1] * scale
 
 
@@ -91,9 +91,9 @@ def peaks_of(beat: Beat, cues: ActorCues, tempo: float) -> list[int]:
             return blows if cue.which or len(blows) < len(_moments(Cue("blow"), cues, beat.start, beat.end)) else []
     if count == 1 or main_verb(text) not in wc.COUNTABLE:
         return []
-    lead, period = (seconds * cues.fps / (tempo * read_manner(text).tempo) for seconds in _REPEAT)
-    squeeze = min((beat.end - beat.start) / (2 * lead + (count - 1) * period), 1)
-    return sorted({beat.start + int(squeeze * (lead + number * period)) for number in range(min(count, beat.end))})
+    length = min(beat.end - beat.start, _seconds_for(text, "")[1] * cues.fps / tempo)
+    once = length / (1 + _REPEAT * (count - 1))
+    return sorted({beat.start + int(once * (0.5 + number * _REPEAT)) for number in range(min(count, beat.end))})
 
 
 class _Timeline:
@@ -167,7 +167,7 @@ class _Timeline:
             gives_way = any(main_verb(word) in wc.YIELDING for word in text.split()) or posture_after(text)
             if moments:
                 self._answer(slot, moments, _BEFORE_A_BLOW, _AFTER_GIVING_WAY if gives_way else _AFTER_A_BLOW)
-                slot.least, slot.usual = (n + (repeats(text) - 1) * _REPEAT[1] * fps for n in (slot.least, slot.usual))
+                slot.least, slot.usual = (n + (repeats(text) - 1) * _BRIEF[1] * fps for n in (slot.least, slot.usual))
             if len(moments) < max(len(cue.which), 1):
                 dropped = bool(cue.which and not moments and self._slots)
                 self._missing(cue, step.text if dropped else "")

@@ -72,37 +72,25 @@ def _in_a_mirror(
     return replace(take.mirrored(), notes=tuple(map(mirrored, take.notes)))
 
 
-def _on_its_side(
-    networks: Networks,
-    actor: Motion,
-    beats: Sequence[Beat],
-    actions: Sequence[Action],
-    controls: Controls,
-    options: Options,
-    overlay: Overlay,
-) -> Motion:
-    take = make_take(networks, actor, actions, controls, options, overlay)
-    if options.preview:
-        return take
-    agreement = _agreement(take, actor, beats, actions)
-    wrong = {number for (number, name), sign in agreement.items() if name in _SIDED and sign < 0}
-    # A mirror would also turn another beat's handshake into a left-handed one.
-    others = (action.text for number, action in enumerate(actions) if number not in wrong)
-    if wrong and not (controls.holds or controls.hits or any(main_verb(text) in wc.TOUCHES for text in others)):
-        other = _in_a_mirror(networks, actor, actions, controls, options, overlay)
-        if sum((again := _agreement(other, actor, beats, actions)).values()) > sum(agreement.values()):
-            take, agreement = other, again
-    if networks.critic:  # it gives its own notes
-        return take
-    missed = [
+def _retimed(actor: Motion, actions: Sequence[Action], controls: Controls) -> tuple[Motion, Sequence[Action], Controls]:
+    """The same frames at a rate that gives the actions their one tempo, unless there are blows to keep up with."""
+    tempos = {action.manner.tempo for action in actions if action.text != WATCHING}
+    if len(tempos) != 1 or tempos == {1} or controls.hits or any(answers_a_blow(a.text.lower()) for a in actions):
+        return actor, actions, controls
+    fps = actor.fps / float(np.clip(tempos.pop(), *TEMPOS))
+    usual = [Action(without_tempo(action.text), replace(action.manner, tempo=1.0)) for action in actions]
+    return replace(actor, fps=fps), usual, _with_motions(controls, lambda motion: replace(motion, fps=fps))
+
+
+def _notes(agreement: dict[tuple[int, str], int], beats: Sequence[Beat], actions: Sequence[Action]) -> list[str]:
+    return [
         left_out(
             [_WORDS[name][getattr(actions[number].manner, name) > 0]],
-            f'"{actions[number].text}" does not show it; try other words or another seed',
+            f'"{beats[number].text}" does not show it; try other words or another seed',
         )
         for (number, name), sign in agreement.items()
         if sign <= 0
     ]
-    return replace(take, notes=(*take.notes, *missed))
 
 
 def take_in_manner(
@@ -114,14 +102,18 @@ def take_in_manner(
     options: Options,
     overlay: Overlay = lambda motion: motion,
 ) -> Motion:
-    """As `make_take`. A model that knows no tempo gets one from its clock, unless there are blows to keep up with."""
-    tempos = {action.manner.tempo for action in actions if action.text != WATCHING}
-    fights = controls.hits or any(answers_a_blow(action.text.lower()) for action in actions)
-    if "manner" in networks.body.conditions.widths or len(tempos) != 1 or tempos == {1} or fights:
-        return _on_its_side(networks, actor, beats, actions, controls, options, overlay)
-
-    fps = actor.fps / min(max(tempos.pop(), TEMPOS[0]), TEMPOS[1])
-    usual = [Action(without_tempo(action.text), replace(action.manner, tempo=1.0)) for action in actions]
-    retimed = _with_motions(controls, lambda motion: replace(motion, fps=fps))
-    take = _on_its_side(networks, replace(actor, fps=fps), beats, usual, retimed, options, overlay)
-    return replace(take, fps=actor.fps)
+    """As `make_take`, with each of the `actions` checked on the frames of its beat."""
+    fps = actor.fps
+    if "manner" not in networks.body.conditions.widths:
+        actor, actions, controls = _retimed(actor, actions, controls)
+    take = make_take(networks, actor, actions, controls, options, overlay)
+    agreement = {} if options.preview else _agreement(take, actor, beats, actions)
+    wrong = {number for (number, name), sign in agreement.items() if name in _SIDED and sign < 0}
+    # A mirror would also turn another beat's handshake into a left-handed one.
+    others = (action.text for number, action in enumerate(actions) if number not in wrong)
+    if wrong and not (controls.holds or controls.hits or any(main_verb(text) in wc.TOUCHES for text in others)):
+        other = _in_a_mirror(networks, actor, actions, controls, options, overlay)
+        if sum((again := _agreement(other, actor, beats, actions)).values()) > sum(agreement.values()):
+            take, agreement = other, again
+    missed = [] if networks.critic else _notes(agreement, beats, actions)  # a critic gives its own
+    return replace(take, fps=fps, notes=(*take.notes, *missed))
