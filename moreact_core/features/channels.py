@@ -35,11 +35,8 @@ TRAJECTORY = 11
 # Body channels, in the frame of the trajectory.
 POSE, SWAY, REACH, DOWN, GAP = (slice(*s) for s in ((0, 132), (132, 135), (135, 147), (147, 151), (151, 153)))
 BODY = 153
-_UPPER = [sk.NECK, sk.HEAD, *sk.COLLARS, *sk.SHOULDERS, *sk.ELBOWS, *sk.WRISTS]
 WRIST_REACH = slice(REACH.start, REACH.start + 6)
 POSITION_SCALE, VELOCITY_SCALE, HEIGHT_SCALE, PEAK_SCALE, POSE_SCALE, SWAY_SCALE, REACH_SCALE = 1.5, 2, 4, 3, 2.5, 8, 5
-ARMS_AND_HEAD = np.isin(np.arange(BODY) // 6, _UPPER)
-ARMS_AND_HEAD[WRIST_REACH] = ARMS_AND_HEAD[GAP] = True
 TILT_SCALE = 2
 _TILT_FROM, _TILT_FULL = 0.7, 0.4  # pelvis heights in metres between which its tilt comes to count
 _STANDING = sk.REST_JOINTS[sk.PELVIS]

@@ -35,7 +35,6 @@ class Encoded:
     action: Action
     words: Array = field(compare=False)  # (tokens, 384)
     vector: Array = field(compare=False)  # (384,)
-    gesture: "Encoded | None" = None
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ class Networks:
         @cache
         def encoded(action: Action) -> Encoded:
             words = self.encoder.words(action.text)
-            return Encoded(action, words, pooled(words), action.gesture and encoded(action.gesture))
+            return Encoded(action, words, pooled(words))
 
         return [encoded(action) for action in actions]
 

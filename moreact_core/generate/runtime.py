@@ -8,7 +8,7 @@ import onnxruntime as ort
 from safetensors.numpy import load_file
 
 from moreact_core.errors import MoReactError
-from moreact_core.features.channels import ARMS_AND_HEAD, CHANNELS, HEIGHT, POSITION, SHIFT, TILT
+from moreact_core.features.channels import CHANNELS, HEIGHT, POSITION, SHIFT, TILT
 from moreact_core.generate.diffusion import LAST_SHARE, ddim, guide, shifted_steps
 from moreact_core.generate.folder import Sampling
 from moreact_core.motion.skeleton import Array
@@ -128,21 +128,17 @@ class StageRunner:
         """(T, channels) for one window. `inpaint` puts what is known into each estimate.
 
         Several candidates are denoised until what they do is settled, and the one most like the others is finished.
-        Where `prompts` has a gesture, the arms and head are taken from the estimate for its words.
         """
-        frames, steps, spans = len(context), self._steps(quick), [prompts["spans"]]
-        if gestures := self.stage == "body" and not np.array_equal(prompts["gestures"], spans[0]):
-            spans.append(prompts["gestures"])
+        frames, steps, spans = len(context), self._steps(quick), prompts["spans"]
         guided = [] if self.how.distilled or self.scale == 1 else steps[: self.how.guided_steps]
-        padded, inputs = self._conditions(context, prompts, np.stack(spans + [0 * spans[0]] * bool(guided)))
-        told = {name: value[: len(spans)] for name, value in inputs.items()}
+        padded, inputs = self._conditions(context, prompts, np.stack([spans, 0 * spans] if guided else [spans]))
+        told = {name: value[:1] for name, value in inputs.items()}
         distilled = distilled_input(len(steps), self.scale) if self.how.distilled else (0, 0, 0)
         running, settled = list(range(1 if quick else self.candidates)), steps[int(_SETTLED * len(steps))]
 
         def denoise(noisy: Array, step: int) -> Array:
             clean = self._estimates(noisy[running], step, inputs if step in guided else told, distilled)
-            estimate = np.where(ARMS_AND_HEAD, clean[1], clean[0]) if gestures else clean[0]
-            estimate = guide(estimate, clean[-1], self.guidance) if step in guided else estimate
+            estimate = guide(clean[0], clean[1], self.guidance) if step in guided else clean[0]
             estimate = inpaint(self._widened(estimate[:, :frames]))[:, padded, : self.channels].astype(np.float32)
             if step == settled and len(running) > 1:
                 running[:] = [int(np.linalg.norm(estimate[:, None] - estimate, axis=-1).sum((1, 2)).argmin())]

@@ -52,8 +52,7 @@ def judge(
         start = max(start, min(moment - _BEFORE_THE_PEAK, end - ft.WINDOW))
         frames = slice(start, min(end, start + ft.WINDOW))
         motion = critic.of_motion(ft.critic_inputs(trajectory[frames], seen[frames], channels[frames]))
-        reactor, parts = decode(channels[frames], trajectory[frames]), [text, *filter(None, [text.gesture])]
-        match = float(np.mean([motion @ critic.of_words(part.words) for part in parts]) * len(parts) ** 0.5)
-        unseen, opposed = np.sum([_directions(part, reactor, actor[frames]) for part in parts], axis=0).tolist()
-        verdicts.append((text, Verdict(" and ".join(p.action.text for p in parts[::-1]), match, unseen, opposed)))
+        match = float(motion @ critic.of_words(text.words))
+        unseen, opposed = _directions(text, decode(channels[frames], trajectory[frames]), actor[frames])
+        verdicts.append((text, Verdict(text.action.text, match, unseen, opposed)))
     return verdicts

@@ -22,15 +22,12 @@ def windows(frames: int, stage: str) -> list[tuple[slice, int]]:
 
 
 def prompts(known: Conditioning, window: slice) -> dict[str, Array]:
-    """The texts that a window reads. `gestures` is like `spans`, with any gesture in place of its action."""
+    """The texts that a window reads."""
     used, which = np.unique(known.prompt[window], return_inverse=True)
-    actions = [known.texts[number] for number in used]
-    texts = actions + [action.gesture for action in actions if action.gesture]
-    slots, own = np.eye(len(texts)), np.array([texts.index(action.gesture or action) for action in actions])
+    texts, slots = [known.texts[number] for number in used], np.eye(len(used))
     return {
         "texts": np.stack([text.vector for text in texts]),
-        "spans": slots[[texts.index(action) for action in actions]][which],
-        "gestures": slots[own[which]],
+        "spans": slots[[texts.index(text) for text in texts]][which],
         "words": np.concatenate([text.words for text in texts]),
         "owners": np.repeat(slots, [len(text.words) for text in texts], axis=1),
         "manner": np.stack([text.action.manner.vector() for text in texts]),
