@@ -21,3 +21,8 @@ def seeded(device: torch.device, *key: object) -> torch.Generator:
     """The device's default generator, which dropout also draws from, in a state that only `key` decides."""
     generator = torch.cuda.default_generators[device.index] if device.type == "cuda" else torch.default_generator
     return generator.manual_seed(zlib.crc32(repr(key).encode()))
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether it multiplies in bfloat16 natively. A CPU that does not takes up to a hundred times as long."""
+    return device.type != "cpu" or torch.cpu._is_avx512_bf16_supported()

@@ -10,6 +10,8 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
+from moreact_core.models.devices import has_bfloat16
+
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # the quintic that pushes every singular value towards 1
 _ITERATIONS = 5
 _ADAMW_RMS = 0.2  # the typical size of an AdamW update
@@ -18,7 +20,7 @@ _ADAMW_RMS = 0.2  # the typical size of an AdamW update
 def _orthogonalised(matrices: Tensor) -> Tensor:
     """(count, rows, columns)."""
     tall = matrices.shape[1] > matrices.shape[2]
-    x = (matrices.mT if tall else matrices).bfloat16()
+    x = (matrices.mT if tall else matrices).to(torch.bfloat16 if has_bfloat16(matrices.device) else torch.float32)
     x = x / x.norm(dim=(1, 2), keepdim=True).clamp(min=1e-7)
     a, b, c = _NEWTON_SCHULZ
     for _ in range(_ITERATIONS):

@@ -12,6 +12,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.parallel import DistributedDataParallel
 
 from moreact_core.models.cuda_graph import Replayed
+from moreact_core.models.devices import has_bfloat16
 from moreact_core.training.config import Fit
 from moreact_core.training.muon import Muon
 from moreact_core.training.recipe import Batch, Stage
@@ -57,7 +58,7 @@ class Update:
 
     @contextmanager
     def autocast(self) -> Iterator[None]:
-        mixed = self.fit.precision == "bfloat16"
+        mixed = self.fit.precision == "bfloat16" and has_bfloat16(self.device)
         # On a CPU, the fused attention kernel's bfloat16 backward pass is far slower than plain products.
         kernel = sdpa_kernel(SDPBackend.MATH) if mixed and self.device.type == "cpu" else nullcontext()
         with torch.autocast(self.device.type, torch.bfloat16, enabled=mixed, cache_enabled=False), kernel:

@@ -10,6 +10,7 @@ from torch import Tensor
 from moreact_core.features.humanml3d import TRAJECTORY
 from moreact_core.generate.diffusion import NOISE, SIGNAL, clean_from_noise, ddim, even_steps, guide
 from moreact_core.models.cuda_graph import Replayed
+from moreact_core.models.devices import has_bfloat16
 from moreact_core.paper.networks.method import Method, Tick, guided, keeping, timesteps, twice
 from moreact_core.paper.networks.moreact import Context, Memory, Network, Settings
 from moreact_core.paper.networks.pairs import ACTOR, REACTOR, Pairs, Text
@@ -86,8 +87,7 @@ class Sampler(PlainSampler):
         super().__init__(settings, networks)
         self.device = next(networks["body"].parameters()).device
         on_gpu = self.device.type == "cuda"
-        # Without its own instructions, bfloat16 is slower on a CPU than float32.
-        self.half = torch.float16 if on_gpu else torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None
+        self.half = torch.float16 if on_gpu else torch.bfloat16 if has_bfloat16(torch.device("cpu")) else None
         self.halved = {name: self._halved(network) for name, network in networks.items()} if self.half else {}
         self.replayed = Replayed() if on_gpu else None
 
