@@ -79,7 +79,8 @@ def for_order(scene: bpy.types.Scene, pair: selection.Selection, order: Message)
     for role, name in names.items():
         if not name:
             continue
-        if (action := bpy.data.actions.get(name)) is None:
+        action: bpy.types.Action | None = bpy.data.actions.get(name)
+        if action is None:
             raise MoReactError(f"The {role} “{name}” was renamed or deleted; pick it again and generate anew.")
         rig, frames = _performer(action, pair), frames_of(action)
         if problem := selection.unfit(rig):

@@ -64,7 +64,7 @@ def _clip_names(chosen: list[bpy.types.Action]) -> list[str]:
 @contextmanager
 def _called(thing: bpy.types.Object, name: str) -> Iterator[None]:
     """Objects cannot share a name, so one that has it lends it."""
-    owner = bpy.data.objects.get((name, None))
+    owner: bpy.types.Object | None = bpy.data.objects.get((name, None))
     if owner and owner != thing:
         owner.name = "MoReact lent"
     thing.name = name

@@ -43,7 +43,7 @@ def draw(preview: Message, frame: int) -> None:
     shader = gpu.shader.from_builtin("SMOOTH_COLOR")
     gpu.state.depth_test_set("LESS_EQUAL")
     gpu.state.depth_mask_set(True)
-    batch_for_shader(shader, "TRIS", {"pos": corners, "color": colours}).draw(shader)
+    batch_for_shader(shader, "TRIS", {"pos": corners, "color": colours}).draw(shader)  # type: ignore[dict-item]
     batch_for_shader(shader, "LINE_STRIP", {"pos": path, "color": [_PATH_COLOUR] * len(path)}).draw(shader)
     gpu.state.depth_mask_set(False)
     gpu.state.depth_test_set("NONE")

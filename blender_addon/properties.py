@@ -51,7 +51,7 @@ _STARTS = (
     ("REACTOR", "At the reactor", "Move and turn the reactor to where it should be on the first frame", 1),
     ("MARKER", "At a marker", "At an object, facing along its arrow or its -Y axis", 2),
 )
-_STATIC: set[str] = set()  # no option, so not animatable
+_STATIC: set[Any] = set()  # no option, so not animatable
 
 
 def _factor(name: str, description: str, limits: tuple[float, float], default: float = 1.0) -> Any:

@@ -174,7 +174,7 @@ class ControlOptions:
             first_frame=actor.space.skipped_frames,
             hits=tuple(map(parser.hit, self.hits)),
             loop=self.loop,
-            example=self.example and Example(read_clip("--example", self.example), self.looseness),
+            example=Example(read_clip("--example", self.example), self.looseness) if self.example else None,
             tempo=self.tempo,
             strength=self.strength,
         )

@@ -140,7 +140,7 @@ def run_set(
 
     texts = None if members.lower() == "hits" else _lines(Path(members).expanduser())
     actor = read_motion(job.actor)
-    controls, pose = options.for_actor(actor) or Controls(), idle and read_clip("--idle", idle)
+    controls, pose = options.for_actor(actor) or Controls(), read_clip("--idle", idle) if idle else None
     actor = replace(actor, space=replace(actor.space, skipped_frames=0))  # a game's clips open with no T-pose
     making = ReactionSet(moreact_core.load(model), actor, job.seed, controls, pose, clean_up)
     takes = making.hits() if texts is None else making.prompts(texts)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -91,6 +92,11 @@ def distinct_texts(captions: dict[str, dict[str, list[str]]]) -> list[str]:
     return sorted({text for table in captions.values() for texts in table.values() for text in texts})
 
 
+def _span(stored: dict[str, Any]) -> Span:
+    values: dict[str, Any] = {key: tuple(value) if isinstance(value, list) else value for key, value in stored.items()}
+    return Span(**values)
+
+
 class Prepared:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
@@ -100,18 +106,7 @@ class Prepared:
                 raise MoReactError(f"{folder} was prepared by a newer MoReact; upgrade, or prepare it again.")
             self.fps: float = index["fps"]
             self.captions: dict[str, dict[str, list[str]]] = index["captions"]
-            self.entries = [
-                Entry(
-                    **{
-                        **row,
-                        "spans": tuple(
-                            Span(**{k: tuple(v) if isinstance(v, list) else v for k, v in s.items()})
-                            for s in row["spans"]
-                        ),
-                    }
-                )
-                for row in index["pairs"]
-            ]
+            self.entries = [Entry(**row | {"spans": tuple(map(_span, row["spans"]))}) for row in index["pairs"]]
             self.packed = Packed(*(np.load(self.folder / f"{c.name}.npy", mmap_mode="r") for c in fields(Packed)))
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise MoReactError(

@@ -112,13 +112,14 @@ def plan_impacts(actor: Motion, stretches: Sequence[Stretch], controls: Controls
     if not (controls.hits or any(stretch.words.lands or stretch.words.yields for stretch in stretches)):
         return []
     places, start = _set_places(controls, len(actor), actor.fps) / size, controls.start
-    blows, impacts = find_blows(actor), []
+    blows = find_blows(actor)
+    impacts: list[Impact] = []
     for stretch in stretches:
         opening = start if not stretch.start else None
         where = np.where(np.isnan(places), (opening.x / size, opening.z / size), places) if opening else places
         landings = [
             (
-                blow_of(actor, replace(hit, offset=np.divide(hit.offset, size))),
+                blow_of(actor, replace(hit, offset=tuple(np.divide(hit.offset, size)))),
                 sk.JOINT_NAMES.index(hit.target),
                 hit.force,
             )

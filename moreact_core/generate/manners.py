@@ -35,7 +35,7 @@ def _agreement(
     take: Motion, actor: Motion, beats: Sequence[Beat], actions: Sequence[Action]
 ) -> dict[tuple[int, str], int]:
     """For each beat's number and each direction that it names: 1 if the take goes that way, −1 the other, else 0."""
-    agreement = {}
+    agreement: dict[tuple[int, str], int] = {}
     for number, (beat, action) in enumerate(zip(beats, actions, strict=True)):
         asked = {name: way for name in DIRECTIONS if (way := getattr(action.manner, name))}
         if asked and beat.end - beat.start > _SHORTEST * actor.fps:

@@ -176,7 +176,8 @@ class ReactionSet:
         (text, force, seconds), mark = WEIGHTS[weight], self._marked(blow, hit.target, SIDES[side])
         pins = tuple(Pin(frame, mark) for frame in sorted({hit.frame - self._frames(lead) for lead in _WIND_UP}))
         hit = replace(hit, force=float(np.clip(hit.force * force, *FORCES)))
-        start = Start(*mark.root[0, ::2].tolist(), float(facing(mark.joints[0])))  # a facing that is set is kept
+        x, z = mark.root[0, ::2].tolist()
+        start = Start(x, z, float(facing(mark.joints[0])))  # a facing that is set is kept
         home = (Pin(hit.frame + self._frames(seconds + _RETURN), mark),) if text == IDLE else ()
         made = self._react(attack, text, replace(self.controls, start=start, pins=pins + home, hits=(hit,)))
         lead = hit.frame - pins[-1].frame

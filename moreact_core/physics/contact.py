@@ -91,7 +91,7 @@ class _Solver:
                 found[frame] = min(found[frame], self._resolve(frame, 0 * found[frame]), key=self._effort)
         found = smooth(found, _SMOOTHING[0] * self.fps)
         for sigma in _SMOOTHING[1:]:
-            for frame in np.flatnonzero(np.abs(found).max(1) > 1e-3):
+            for frame in np.flatnonzero(np.abs(found).max(1) > 1e-3).tolist():
                 found[frame] = self._resolve(frame, found[frame])
             found = smooth(found, sigma * self.fps)
         if not np.abs(found).max() < _FURTHEST:

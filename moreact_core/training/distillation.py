@@ -40,7 +40,7 @@ class Teacher:
     @torch.no_grad()
     def lesson(self, clean: Tensor, context: Tensor, prompts: Prompts, mask: Tensor, dice: Tensor) -> Lesson:
         """One step of the student's sampler for each window. `dice` is (B, DISTIL_DICE)."""
-        steps = torch.where(dice[:, 0] < _PREVIEW_SHARE, *map(float, DISTILLED_STEPS))
+        steps = torch.where(dice[:, 0] < _PREVIEW_SHARE, float(min(DISTILLED_STEPS)), float(max(DISTILLED_STEPS)))
         number, stride = (dice[:, 1] * steps).floor(), (1 - LAST_SHARE / steps) / (steps - 1)
         start, last = 1 - number * stride, number == steps - 1
         end = torch.where(last, _CLEAN, start - stride)
