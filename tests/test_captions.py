@@ -17,7 +17,7 @@ from moreact_core.metrics.judges import JUDGES
 from moreact_core.text.encoder import TextEncoder, normalise
 from moreact_core.text.language import is_foreign
 from moreact_core.text.prompt_index import INDEX_ROWS, PromptIndex, Row, build_index
-from moreact_core.training.prompt_index import write_prompt_index
+from moreact_core.training.prompt_index import MOST_EXAMPLES, write_prompt_index
 
 TABLE = caption_table()
 KINDS = {label.partition("+")[0] for label in TABLE["train"]}
@@ -85,7 +85,7 @@ def trained_on(folder, table, base=None):
 @pytest.fixture(scope="module")
 def index(tmp_path_factory):
     path, shown = trained_on(tmp_path_factory.mktemp("model"), {kind: TABLE["train"][kind][::4] for kind in KINDS})
-    assert shown == list(examples().values())
+    assert shown == list(examples().values())[:MOST_EXAMPLES]
     return path
 
 
@@ -123,7 +123,7 @@ def test_fine_tuning_adds_a_studios_captions_in_their_language(index, encoder, t
     path, shown = trained_on(tmp_path, {f"own+{n}": [text] for n, text in enumerate(texts)}, index.parent)
     repertoire = PromptIndex(path, encoder)
     assert [repertoire.note(text, encoder.vector(text)) for text in (*texts, "shakes hands")] == [None] * 3
-    assert shown == texts + list(examples().values())
+    assert shown == (texts + list(examples().values()))[:MOST_EXAMPLES]
 
 
 def test_the_index_stays_small_with_a_label_for_every_caption():

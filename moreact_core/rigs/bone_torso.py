@@ -82,7 +82,8 @@ def complete(rig: Rig, tree: Tree, names: dict[int, str], limbs: dict[int, int])
     low, high = middle(tree.heads, hips), middle(tree.heads, shoulders)
     heights, torso = np.median(_heights(tree.heads, low, high), axis=0), np.median(rot.length(high - low))
     base, top = fork(tree.parents, *hips, *shoulders), fork(tree.parents, *shoulders)
-    from_hips = np.median(rot.length(tree.heads - low[:, None]), axis=0) / torso
+    thigh = np.median(rot.length(tree.heads[:, limbs[sk.KNEES[0]]] - tree.heads[:, hips[0]]))
+    from_hips = np.median(rot.length(tree.heads - low[:, None]), axis=0) / max(torso, thigh)  # a curled torso is short
     trunk = _trunk(names, heights, from_hips)
     heads = [bone for bone in trunk if heights[bone] > _ABOVE_CHEST]
     headless = heads and not any(top in lineage(tree.parents, bone) for bone in heads)

@@ -252,7 +252,7 @@ class DefaultStage(Stage):
                 raise MoReactError(f"The model in {folder} is of format 2 or earlier, which cannot be distilled.")
             former = self._compiled(deepcopy(network))
             self.teacher = Teacher(former, self.name, self.settings.sampling, self.signal, self.noise)
-        self.network = self._compiled(network)
+        self.network = self._compiled(network).train(self.training)
 
 
 def build(settings: Settings, stage: str, data: Prepared, device: torch.device) -> Stage:

@@ -218,11 +218,11 @@ def push(d: SceneBuilder) -> Scene:
 
 
 def knock_over(d: SceneBuilder) -> Scene:
-    """A shove, timed to an actor who falls."""
+    """A shove, timed to an actor who falls. The fall is a training clip, since no held-out subject has one."""
     frame = d.lead() + 6
     victim = PoseLayer(d.still(frame + FPS))
     away = complex(victim.headings[frame])
     stagger(d, victim, frame, -away, d.between(0.4, 0.8))
-    fall = chain(victim.done()[: frame + 8], d.actors.clip("fall_back", d.rng), width=(2, 7))
+    fall = chain(victim.done()[: frame + 8], d.reactors.clip("fall_back", d.rng), width=(2, 7))
     actor = d.actor(held(fall, 0, d.frames(0.5, 2)))
     return Scene(actor, _pushing(d, actor, frame, away), "knock_over", (frame,))
