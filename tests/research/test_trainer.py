@@ -67,7 +67,7 @@ def test_configs_extend_one_another_and_survive_saving(tmp_path):
     assert (config.stages["body"].learning_rate, config.recipe.guided) == (3e-4, ("text",))
     (tmp_path / "saved.yaml").write_text(config.as_yaml())
     assert load_config(tmp_path / "saved.yaml") == config
-    for text, cause in (("extends: b.yaml", "extends itself"), ("format_version: 2", "newer"), ("a: [", "as YAML")):
+    for text, cause in (("extends: b.yaml", "extends itself"), ("format_version: 99", "newer"), ("a: [", "as YAML")):
         (tmp_path / "a.yaml").write_text(text)
         with pytest.raises(MoReactError, match=cause):
             load_config(tmp_path / "b.yaml")
