@@ -45,7 +45,7 @@ def assert_rigid(rig, carried):
 @pytest.mark.parametrize("suffix", ["fbx", "glb"])
 def test_an_exported_rigify_character_stays_whole(addon, library, tmp_path, suffix, only_deforming):
     source, path = studio.activate(library.add("rigify")), str(tmp_path / f"hero.{suffix}")
-    source.animation_data_clear()
+    source.animation_data.action = None  # clearing its drivers too would crash Blender 4.2
     names = [bone.name for bone in source.data.bones if bone.use_deform]
     if suffix == "fbx":
         options = {"use_armature_deform_only": only_deforming, "add_leaf_bones": only_deforming, "bake_anim": False}
