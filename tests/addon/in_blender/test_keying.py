@@ -45,13 +45,13 @@ def assert_rigid(rig, carried):
 @pytest.mark.parametrize("suffix", ["fbx", "glb"])
 def test_an_exported_rigify_character_stays_whole(addon, library, tmp_path, suffix, only_deforming):
     source, path = studio.activate(library.add("rigify")), str(tmp_path / f"hero.{suffix}")
-    source.animation_data.action = None  # clearing its drivers too would crash Blender 4.2
     names = [bone.name for bone in source.data.bones if bone.use_deform]
     if suffix == "fbx":
         options = {"use_armature_deform_only": only_deforming, "add_leaf_bones": only_deforming, "bake_anim": False}
         bpy.ops.export_scene.fbx(filepath=path, use_selection=True, **options)
     else:
-        bpy.ops.export_scene.gltf(filepath=path, use_selection=True, export_def_bones=only_deforming)
+        options = {"export_def_bones": only_deforming, "export_animations": False}
+        bpy.ops.export_scene.gltf(filepath=path, use_selection=True, **options)
     bpy.data.objects.remove(source)
     (bpy.ops.import_scene.fbx if suffix == "fbx" else bpy.ops.import_scene.gltf)(filepath=path)
     rig = react(next(thing for thing in bpy.context.scene.objects if thing.type == "ARMATURE"))
