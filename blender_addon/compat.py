@@ -1,10 +1,19 @@
-"""Where Blender's releases differ: from 4.4 an action keeps its curves in slots."""
+"""Where Blender's releases differ. Above all, from 4.4 an action keeps its curves in slots."""
 
 from typing import Any
 
 import bpy
 
 SLOTTED = bpy.app.version >= (4, 4, 0)
+
+
+def renew_context() -> None:
+    """Call it before the window's scene is set.
+
+    In Blender 4.2, `bpy.context` keeps pointing at the scene whose tool settings were last read, even once that is
+    freed, and setting `bpy.context.window.scene` follows the pointer. Reading them again points it at a live one.
+    """
+    _ = bpy.context.tool_settings
 
 
 def new_action(name: str) -> bpy.types.Action:

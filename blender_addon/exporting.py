@@ -78,6 +78,7 @@ def _called(thing: bpy.types.Object, name: str) -> Iterator[None]:
 @contextmanager
 def _shown(scene: bpy.types.Scene) -> Iterator[None]:
     """In the window itself, since the glTF exporter switches that whatever the context says."""
+    compat.renew_context()
     window = bpy.context.window or bpy.context.window_manager.windows[0]
     home, layer = window.scene, window.view_layer
     try:
@@ -87,6 +88,7 @@ def _shown(scene: bpy.types.Scene) -> Iterator[None]:
     finally:
         window.scene = home
         window.view_layer = layer
+        compat.renew_context()
 
 
 def _add_clips(rig: bpy.types.Object, baked: Message, names: list[str], made: list[bpy.types.ID]) -> None:

@@ -22,6 +22,7 @@ def addon():
 @pytest.fixture(autouse=True)
 def scene(addon):
     bpy.ops.wm.read_homefile(use_empty=True)
+    addon.compat.renew_context()  # for the tests that call Blender's glTF exporter themselves
     bpy.context.scene.moreact.prompt = "walks up and shakes hands"
     return bpy.context.scene
 

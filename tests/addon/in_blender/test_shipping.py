@@ -146,3 +146,13 @@ def test_a_refused_export_or_set_changes_nothing(addon, scene, actor, tmp_path):
     with pytest.raises(RuntimeError, match="cannot follow example"):
         bpy.ops.moreact.make_set(kind="HITS")
     assert studio.census() == before
+
+
+def test_export_survives_a_deleted_scene_that_the_context_last_read(scene, actor, tmp_path):
+    studio.generate()
+    other = bpy.data.scenes.new("Other")
+    with bpy.context.temp_override(scene=other):
+        assert bpy.context.tool_settings == other.tool_settings
+    bpy.data.scenes.remove(other)
+    assert bpy.ops.moreact.export(filepath=str(tmp_path / "take.glb")) == {"FINISHED"}
+    assert bpy.context.window.id_data in (scene, bpy.context.window_manager)
