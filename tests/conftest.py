@@ -6,6 +6,10 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
+
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ["OMP_NUM_THREADS"] = "1"  # PyTorch's threads slow each other severalfold when they share cores
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "data"
@@ -22,10 +26,11 @@ def _unpacked(archive, config):
     """Unpacked once, into pytest's cache."""
     stamp = archive.stat()
     folder = config.cache.mkdir("shared") / f"{archive.name}-{stamp.st_size}"
-    if not folder.exists():
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch, tarfile.open(archive) as tar:
-            tar.extractall(f"{scratch}/all", filter="data")
-            os.rename(f"{scratch}/all", folder)
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            with tempfile.TemporaryDirectory(dir=folder.parent) as scratch, tarfile.open(archive) as tar:
+                tar.extractall(f"{scratch}/all", filter="data")
+                os.rename(f"{scratch}/all", folder)
     return folder
 
 
