@@ -152,3 +152,11 @@ def test_a_later_blow_that_finds_the_reactor_lands_too():
     near = examples.wave()[np.zeros(len(actor), int)].moved(np.pi, np.insert(planned.place, 1, 0))
     assert len(with_strays([planned], actor, near, Controls())) > 1
     assert with_strays([planned], actor, near.moved(shift=(0, 0, 1)), Controls()) == [planned]
+
+
+@pytest.mark.parametrize(
+    "text", ["is punched from behind and falls on his face", "falls on his face", "trips and falls"]
+)
+def test_a_fall_that_is_said_to_go_forward_ends_face_down(text):
+    fronts = [model().react(examples.punches(), text, seed).rotations[-1, sk.PELVIS, 1, 2] for seed in range(4)]
+    assert sum(front < -0.8 for front in fronts) >= 3

@@ -115,7 +115,7 @@ def read_blow(prompt: str) -> BlowWords:
         yields=verb in wc.YIELDING - {"drop", "slump", "sprawl"} and not has(_NO_BLOW),
         falls=(has(_FALLS) or (lands and has(_FLOORED))) and not has(_KNEELS),
         rises=has(_any("up rises? rising recovers?")),
-        forward=has(_FORWARD),
+        forward=has(_FORWARD) or (has(_any("trips? tripped tripping")) and not has(_any(r"back\w*"))),
         reels=reels,
         driven=reels or has(_verbs("push shov") + "|" + _any(f"{_PUSHED} knock-?back")),
         target=first(_TARGETS, _PART) or first(_IMPLIED_TARGETS),

@@ -39,11 +39,13 @@ _SEAM, _FOOTFALL = 0.3, 0.04  # in which a changed part takes over, and a foot c
 _UNAWARE = (0.2, 0.15, 0.65)  # the upper body waits from so long before a blow until so long after, and then catches up
 _WINDED = (0.15, 0.55, 0.7)  # in which a body doubles over, stays so, and straightens
 _DROP = 0.8  # from losing one's footing until the head is down
+_TIPPING = 0.25  # for which a body that no blow fells is pushed
 _KNOCKED_DOWN = 2.5  # after a blow, within which a fall is its doing
 _REELING, _CRUMPLING = 0.5, 0.9  # from a blow to the fall of one who staggers first, and of one who falls towards it
 _LYING, _STIRRING, _RISING = 1.7, 1.0, 5.0  # from the fall; before the head lifts; for all of getting up
 
 _DOWN = 0.55  # the height of the head of someone who lies
+_SINKING = 0.05  # by which the head has dropped once a fall is under way
 _KEELING = 32.0  # N·s that tip over a body which no blow does
 _TRIES = 4
 _FLAT = 0.85  # how far up or down the front of a pelvis points when it lies flat
@@ -120,19 +122,25 @@ def _unaware(motion: Motion, frame: int) -> Motion:
 
 
 def _simulated_fall(
-    motion: Motion, frame: int, pushes: list[Impulse], way: Array, rises: bool, rng: np.random.Generator
+    motion: Motion, frame: int, pushes: list[Impulse], way: Array, rises: bool, prone: bool, rng: np.random.Generator
 ) -> Motion | None:
     """From `frame` until it lies well along `way`. One who `rises` lies flat if it can, as captured rises begin."""
     lead, usable = min(frame, 1), None
-    start = motion[np.minimum(np.arange(frame - lead, frame + round(LONGEST * motion.fps)), frame)]
+    stops = prone and (motion.root[frame] - motion.root[frame - lead]) @ way < 0  # or it would sit down backwards
+    start = motion[np.clip(np.arange(frame - lead, frame + round(LONGEST * motion.fps)), frame * stops, frame)]
     for _ in range(_TRIES):
-        fallen = fall(start, lead, [replace(push, frame=lead) for push in pushes], rng, square=rises)[lead:]
+        fallen = fall(start, lead, [replace(push, frame=lead) for push in pushes], rng, square=rises or prone)[lead:]
         end = fallen[-1:]
         if lies_well(end) and rot.unit((end.joints[0, sk.CHEST] - fallen.root[0]) * LEVEL) @ way > _ASTRAY:
-            if not rises or abs(end.rotations[0, sk.PELVIS, 1, 2]) > _FLAT:
+            front = end.rotations[0, sk.PELVIS, 1, 2]
+            if -front > _FLAT if prone else not rises or abs(front) > _FLAT:
                 return fallen
             usable = usable or fallen
     return usable
+
+
+def _ahead(motion: Motion, frame: int) -> Array:
+    return np.insert(rot.unit(forward_direction(motion[frame : frame + 1].joints[0])), 1, 0)
 
 
 def _first(mask: Array, start: int = 0) -> int | None:
@@ -190,15 +198,16 @@ class Response:
         self.landed.append(impact)
         down = _first(self._down[: min(frame + round(_KNOCKED_DOWN * fps), following or len(self._down))], frame)
         unmoved, words = self.motion, impact.stretch.words
-        ahead = np.insert(rot.unit(forward_direction(unmoved[frame : frame + 1].joints[0])), 1, 0)
-        if said_to_fall and words.forward and ahead @ blow.heading < 0:
-            way, delay = ahead, round(_CRUMPLING * fps)
+        ahead = _ahead(unmoved, frame)
+        crumples = said_to_fall and words.forward and ahead @ blow.heading < 0
+        if crumples:
+            way, delay = ahead, self._last_upright(frame, frame + round(_CRUMPLING * fps)) - frame
         elif said_to_fall or down is None:
             way, delay = blow.heading, round(_REELING * fps) * words.reels
         else:  # a later beat has it fall
             way, delay = blow.heading, down - frame - round(_DROP * fps)
         falls = said_to_fall or down is not None
-        if not falls or delay >= round(_REELING * fps):
+        if not falls or crumples or delay >= round(_REELING * fps):
             self.motion = recoil(unmoved, impulses(blow, impact.target, unmoved, impact.force))
             if not falls or self._tip(frame + delay, way, impact.stretch, following):
                 return
@@ -208,15 +217,23 @@ class Response:
             self.motion = recoil(unmoved, impulses(blow, impact.target, unmoved, impact.force))
 
     def _keel_over(self, stretch: Stretch, following: int | None) -> None:
-        """A fall that no blow causes goes the way that the networks drew it."""
+        """A fall that no blow causes goes forward if it is said to, and otherwise as the networks drew it."""
         down = _first(self._down[: stretch.end], stretch.start)
         if down is not None and down > stretch.start + _DROP * self._fps:
             onset, last = down - round(_DROP * self._fps), min(down + round(self._fps / 2), len(self._down) - 1)
             way = rot.unit((self._drawn.joints[last, sk.HEAD] - self._drawn.root[last]) * LEVEL)
+            if stretch.words.forward:
+                onset = self._last_upright(stretch.start, onset)
+                way = _ahead(self.motion, onset)
             self._tip(onset, way, stretch, following)
 
+    def _last_upright(self, start: int, end: int) -> int:
+        """The frame from `start` to `end` after which the drawn body is on its way down."""
+        head = self._drawn[start : end + 1].joints[:, sk.HEAD, 1]
+        return start + int(np.flatnonzero(head > head.max() - _SINKING)[-1])
+
     def _tip(self, frame: int, way: Array, stretch: Stretch, following: int | None) -> bool:
-        return self._fall(frame, [Impulse(frame, sk.CHEST, way * _KEELING, seconds=0.25)], way, stretch, following)
+        return self._fall(frame, [Impulse(frame, sk.CHEST, way * _KEELING, seconds=_TIPPING)], way, stretch, following)
 
     def _fall(self, frame: int, pushes: list[Impulse], way: Array, stretch: Stretch, following: int | None) -> bool:
         """Whether a fall was made. The networks' own stays where the user directs it, or where none ends well."""
@@ -229,13 +246,14 @@ class Response:
         resume = frames if stays_down or not up else max(up - round(_STIRRING * fps), frame + round(_LYING * fps))
         if frame >= frames - 1 or (directed is not None and directed < resume + _RISING * fps / 2):
             return False
-        if not (fallen := _simulated_fall(self.motion, frame, pushes, way, resume < frames, self.rng)):
+        rises, prone = resume < frames, stretch.words.forward
+        if not (fallen := _simulated_fall(self.motion, frame, pushes, way, rises, prone, self.rng)):
             return False
         # It lies a little way into the gap, where the new drawing takes over from it.
         count = min(resume + round(2 * _SEAM * fps), frames) - frame
         self.motion = blend_in(self.motion, fallen[np.minimum(np.arange(count), len(fallen) - 1)], frame)
         self._up_from = resume
-        if resume < frames:
+        if rises:
             end, risen = self.controls.redo.end if self.controls.redo else frames, resume + round(_RISING * fps)
             end = risen if risen + _MEETING * fps < end else end
             if following:
