@@ -46,7 +46,7 @@ _LYING, _STIRRING, _RISING = 1.7, 1.0, 5.0  # from the fall; before the head lif
 
 _DOWN = 0.55  # the height of the head of someone who lies
 _SINKING = 0.05  # by which the head has dropped once a fall is under way
-_KEELING = 32.0  # N·s that tip over a body which no blow does
+_KEELING, _PITCHING = 32.0, 52.0  # N·s that tip over a body which no blow does, and that pitch it on its face
 _TRIES = 4
 _FLAT = 0.85  # how far up or down the front of a pelvis points when it lies flat
 _ASTRAY = 0.7  # the cosine between a push and where the body comes to lie, below which it is tried again
@@ -233,7 +233,8 @@ class Response:
         return start + int(np.flatnonzero(head > head.max() - _SINKING)[-1])
 
     def _tip(self, frame: int, way: Array, stretch: Stretch, following: int | None) -> bool:
-        return self._fall(frame, [Impulse(frame, sk.CHEST, way * _KEELING, seconds=_TIPPING)], way, stretch, following)
+        push = Impulse(frame, sk.CHEST, way * (_PITCHING if stretch.words.forward else _KEELING), seconds=_TIPPING)
+        return self._fall(frame, [push], way, stretch, following)
 
     def _fall(self, frame: int, pushes: list[Impulse], way: Array, stretch: Stretch, following: int | None) -> bool:
         """Whether a fall was made. The networks' own stays where the user directs it, or where none ends well."""
