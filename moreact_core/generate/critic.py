@@ -12,7 +12,6 @@ from moreact_core.motion.skeleton import Array
 class Critic:
     def __init__(self, folder: Path) -> None:
         (self._motion, self._text), weights = open_graphs(folder, "critic", ("motion", "text"))
-        self._bank = weights["bank"].astype(np.float32)
         self._patch = weights["motion.embed.1.weight"].shape[1] // ft.CRITIC
 
     def of_motion(self, inputs: Array) -> Array:

@@ -115,5 +115,4 @@ def take_in_manner(
         other = _in_a_mirror(networks, actor, actions, controls, options, overlay)
         if sum((again := _agreement(other, actor, beats, actions)).values()) > sum(agreement.values()):
             take, agreement = other, again
-    missed = [] if networks.critic else _notes(agreement, beats, actions)  # a critic gives its own
-    return replace(take, fps=fps, notes=(*take.notes, *missed))
+    return replace(take, fps=fps, notes=(*take.notes, *_notes(agreement, beats, actions)))

@@ -8,6 +8,7 @@ from typing import Any
 
 from moreact_core.errors import MoReactError
 from moreact_core.features import channels as ft
+from moreact_core.generate.blow_words import read_blow
 from moreact_core.generate.conditioning import Action, Conditioning, Encoded
 from moreact_core.generate.critic import Critic
 from moreact_core.generate.folder import CONFIG, PROMPT_INDEX, Sampling
@@ -52,9 +53,24 @@ class Networks:
 
         return [encoded(action) for action in actions]
 
+    def _limits(self, texts: Sequence[Encoded]) -> dict[str, str]:
+        """Notes on what the networks have not learned, by the words that they are about. A blow is simulated anyway."""
+        notes = {}
+        for text in texts:
+            action, blow = text.action, read_blow(text.action.text)
+            if not blow.lands and (note := self.prompt_index.note(action.text, text.vector)):
+                notes[action.text] = note
+            in_manner = action.manner.tempo * action.manner.size != 1 and not (blow.lands and blow.force != 1)
+            if in_manner and "manner" not in self.body.conditions.widths:
+                notes[_NO_MANNER] = _NO_MANNER
+        return notes
+
+    def _is_judged(self, text: Encoded) -> bool:
+        """The critic does not know what fine-tuning added, and sees a take before its blows are simulated."""
+        return not (read_blow(text.action.text).lands or self.prompt_index.was_added(text.vector))
+
     def draw(
         self,
-        actions: Sequence[Action],
         actor: Motion,
         known: Conditioning,
         seed: int,
@@ -66,14 +82,7 @@ class Networks:
 
         Takes are drawn until the critic is content, and the best is kept.
         """
-        texts = [action.text for action in actions]
-        notes = [
-            note
-            for note in dict.fromkeys(map(self.prompt_index.note, texts, (text.vector for text in known.texts)))
-            if note
-        ]
-        if "manner" not in self.body.conditions.widths and any(a.manner.tempo * a.manner.size != 1 for a in actions):
-            notes.append(_NO_MANNER)
+        notes = self._limits(known.texts)
         seen = ft.Actor.of(actor.joints)
         known, due = schedule_peaks(self.trajectory, seen, known)
         tried: list[tuple[float, Draw]] = []
@@ -83,10 +92,10 @@ class Networks:
             trajectory = replace(adjust(trajectory), tilt=trajectory.tilt)
             channels = sample_body(self.body, seen, trajectory, peak, known, run)
             judged = judge(self.critic, known, actor, trajectory, peak, channels) if self.critic and not preview else []
-            verdicts = [verdict for text, verdict in judged if not self.prompt_index.was_added(text.vector)]
-            missed = [_MISSED.format(v.text) for v in verdicts if v.match < self.how.doubt or v.reversed]
+            verdicts = [verdict for text, verdict in judged if self._is_judged(text)]
+            missed = [_MISSED.format(v.text) for v in verdicts if v.match < self.how.doubt and v.text not in notes]
             worst = min((verdict.score for verdict in verdicts), default=1.0)
-            tried.append((worst, Draw(trajectory, peak, channels, (*notes, *missed))))
+            tried.append((worst, Draw(trajectory, peak, channels, (*notes.values(), *missed))))
             if worst >= self.how.content:
                 break
         return max(tried, key=lambda each: each[0])[1]

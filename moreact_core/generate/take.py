@@ -55,7 +55,7 @@ class _Job:
         def adjust(trajectory: ft.Trajectory) -> ft.Trajectory:
             return make_room(trajectory, partner, others, clearance, known) if options.clean_up else trajectory
 
-        draw = self.networks.draw(self.actions, partner, known, options.seed, adjust, tick, options.preview)
+        draw = self.networks.draw(partner, known, options.seed, adjust, tick, options.preview)
         if options.clean_up:
             motion = clean(draw.channels, draw.trajectory, people, ft.Actor.of(partner.joints), clearance, known)
         else:

@@ -10,7 +10,6 @@ from moreact_core.models.default import ROTARY_BASE, Shape
 from moreact_core.text.encoder import TEXT_WIDTH
 
 MEANING = 96  # the width of the shared space
-BANK = 512  # wordings that a prompt is ranked against
 
 
 class _Block(nn.Module):
@@ -53,4 +52,3 @@ class Critic(nn.Module):
         self.shape = shape
         self.motion = Tower(shape, CRITIC, shape.patch, shape.blocks)
         self.text = Tower(shape, TEXT_WIDTH, 1, shape.words)
-        self.register_buffer("bank", torch.zeros(BANK, MEANING))

@@ -8,7 +8,7 @@ from torch.nn import functional as F
 
 from moreact_core.data.prepared import Prepared
 from moreact_core.features import channels as ft
-from moreact_core.models.critic import BANK, Critic
+from moreact_core.models.critic import Critic
 from moreact_core.models.default import Shape
 from moreact_core.training.default_windows import CUT_DICE, TEXT_DICE, TEXTS, WindowSource
 from moreact_core.training.model_folder import read_weights, write_critic
@@ -55,8 +55,6 @@ class CriticStage(Stage):
             return {"loss": loss, "top1": (odds.argmax(1) == own).float().mean()}
 
     def export(self, folder: Path) -> None:
-        torch.manual_seed(0)
-        self.critic.get_buffer("bank").copy_(self._meanings(self.batch("train", BANK, torch.default_generator))[1])
         write_critic(folder, self.critic)
 
     def initialise(self, folder: Path) -> None:

@@ -249,7 +249,7 @@ class DefaultStage(Stage):
             self.rehearsal = Rehearsal(folder, network, self.data, kinds, takes)
         if self.settings.sampling.distilled:
             if not network.shape.words:
-                raise MoReactError(f"The model in {folder} is of format 2 or earlier, which cannot be distilled.")
+                raise MoReactError(f"The networks in {folder} read no words, so train them with `grow` first.")
             former = self._compiled(deepcopy(network))
             self.teacher = Teacher(former, self.name, self.settings.sampling, self.signal, self.noise)
         self.network = self._compiled(network).train(self.training)
