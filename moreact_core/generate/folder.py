@@ -28,8 +28,8 @@ class Sampling:
     guided_steps: int = 5  # guidance doubles a step's cost, and the first steps settle what is done
     distilled: bool = False  # the networks have learned to guide themselves in four steps; the step counts are unused
     draws: int = 1  # the most takes that are drawn while the critic is not content
-    content: float = 0.55  # the critic's score at which no more are drawn
-    doubt: float = 0.35  # its match below which the user gets a note
+    content: float = 0.46  # the critic's score at which no more are drawn
+    doubt: float = 0.46  # its match below which the user gets a note
 
     def __post_init__(self) -> None:
         if min(self.trajectory_steps, self.trajectory_candidates, self.body_steps, self.draws) < 1:

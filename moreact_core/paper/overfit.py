@@ -30,7 +30,8 @@ SMALL = (
     "fit={precision: float32, cuda_graph: true, log_every: 500}",
 )
 # With roles swapped in training a caption has two right answers, and inpainting the actor does not choose between them.
-_ONE_ANSWER = {"intergen": ("recipe.swap=false",)}
+# InterGen also learns both people, which takes twice the steps.
+_FOR_FAMILY = {"intergen": ("recipe.swap=false", "fit.steps=4000")}
 
 
 def write_few_pairs(data: Prepared, frames: int, folder: Path) -> None:
@@ -75,7 +76,7 @@ def overfit(source: str, data: Path, out: Path, changes: Sequence[str] = ()) -> 
     """Train `source` at small size in `out`. Errors in metres, of which "worst sample" must be within `TOLERANCE`."""
     if (family := load_config(source).family) not in GENERATORS:
         raise MoReactError(f"{source} is of the family {family}; the check is for {', '.join(GENERATORS)}.")
-    config = load_config(source, [*SMALL, *_ONE_ANSWER.get(family, ()), *changes])
+    config = load_config(source, [*SMALL, *_FOR_FAMILY.get(family, ()), *changes])
     few, model = out / "data", out / "model"
     if not few.exists():
         with new_folder(few) as folder:
