@@ -229,3 +229,20 @@ def test_a_newer_or_damaged_folder_is_refused(tmp_path):
     (folder / "config.json").write_text(json.dumps({"format_version": 99, "family": "default"}))
     with pytest.raises(MoReactError, match="newer"):
         moreact_core.load(folder)
+
+
+def test_a_preview_shows_the_action(model):
+    head = model.react(examples.punches(), "ducks under the punch", preview=True).joints[:, sk.HEAD, 1]
+    assert head.min() < 1.25 < head[0]
+
+
+def test_words_that_the_take_does_not_show_get_a_note(model, monkeypatch):
+    assert not model.react(waiting(5), "bows").notes
+    bowing = model.networks.encoder.words("bows")
+    monkeypatch.setattr(model.networks.critic, "of_words", lambda _, of=model.networks.critic.of_words: of(bowing))
+    assert '"runs away" does not seem to be carried out' in model.react(waiting(5), "runs away").notes[0]
+
+
+@pytest.mark.parametrize("text", ["is punched hard in the face", "is knocked out cold"])
+def test_a_blow_that_is_simulated_gets_no_note_on_the_networks(model, text):
+    assert not model.react(examples.punches(), text).notes

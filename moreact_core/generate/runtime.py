@@ -82,11 +82,8 @@ class StageRunner:
             self.eta = 0.0 if how.distilled else how.trajectory_eta
 
     def _steps(self, quick: bool) -> list[int]:
-        count = getattr(self.how, f"{self.stage}_steps")
-        if self.how.distilled:
-            count = DISTILLED_STEPS[not quick]
-        elif quick:
-            count = min(count, DISTILLED_STEPS[-1])
+        count = DISTILLED_STEPS[-1] if self.how.distilled else getattr(self.how, f"{self.stage}_steps")
+        count = min(count, PREVIEW_STEPS) if quick else count
         return shifted_steps(np.linspace(1, LAST_SHARE / count, count), SHIFT[self.stage]).astype(int).tolist()
 
     def _conditions(self, context: Array, prompts: dict[str, Array], spans: Array) -> tuple[Array, dict[str, Array]]:
