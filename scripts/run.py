@@ -17,7 +17,7 @@ _FOR_USE = (".venv", ["-e", "."])
 _FOR_DEVELOPMENT = (".venv-dev", ["-e", ".[train,smplx,dev]", "torch==2.13.0"])
 TASKS = {
     "demo": (_FOR_USE, ["-m", "moreact_core.cli.main", "demo"]),
-    "test": (_FOR_DEVELOPMENT, ["-m", "pytest", "--numprocesses=2", "--dist=loadfile"]),
+    "test": (_FOR_DEVELOPMENT, ["-m", "pytest", "--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder"]),
     "benchmark": (_FOR_DEVELOPMENT, ["-m", "benchmarks"]),
     "setup": (_FOR_DEVELOPMENT, ["--version"]),
 }

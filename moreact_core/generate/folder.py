@@ -26,6 +26,7 @@ class Sampling:
     body_steps: int = 8
     body_guidance: float = 2.5
     guided_steps: int = 5  # guidance doubles a step's cost, and the first steps settle what is done
+    free_steps: int | None = None  # the most for a take with no place, pose or other window to meet, which needs fewer
     distilled: bool = False  # the networks have learned to guide themselves in four steps; the step counts are unused
     draws: int = 1  # the most takes that are drawn while the critic is not content
     content: float = 0.46  # the critic's score at which no more are drawn

@@ -83,11 +83,12 @@ class Networks:
         Takes are drawn until the critic is content, and the best is kept.
         """
         notes = self._limits(known.texts)
-        seen = ft.Actor.of(actor.joints)
+        seen, placed = ft.Actor.of(actor.joints), known.trajectory_groups[:, ft.KNOWN_POSITION].any()
+        free = len(actor) <= ft.WINDOW and not (placed or known.body_groups.any())
         known, due = schedule_peaks(self.trajectory, seen, known)
         tried: list[tuple[float, Draw]] = []
         for attempt in range(self.how.draws):
-            run = Run(int(seed) + (attempt << 64)) if attempt else Run(int(seed), tick, preview)
+            run = Run(int(seed) + (attempt << 64), free=free) if attempt else Run(int(seed), tick, preview, free)
             trajectory, peak = sample_trajectory(self.trajectory, seen, known, due, run)
             trajectory = replace(adjust(trajectory), tilt=trajectory.tilt)
             channels = sample_body(self.body, seen, trajectory, peak, known, run)

@@ -81,9 +81,9 @@ class StageRunner:
             self.temperature, self.candidates = how.trajectory_temperature, how.trajectory_candidates
             self.eta = 0.0 if how.distilled else how.trajectory_eta
 
-    def _steps(self, quick: bool) -> list[int]:
+    def _steps(self, most: int | None = None) -> list[int]:
         count = DISTILLED_STEPS[-1] if self.how.distilled else getattr(self.how, f"{self.stage}_steps")
-        count = min(count, PREVIEW_STEPS) if quick else count
+        count = min(count, most or count)
         return shifted_steps(np.linspace(1, LAST_SHARE / count, count), SHIFT[self.stage]).astype(int).tolist()
 
     def _conditions(self, context: Array, prompts: dict[str, Array], spans: Array) -> tuple[Array, dict[str, Array]]:
@@ -112,7 +112,7 @@ class StageRunner:
         """(T, channels): the mean of all that `sample` might give, which is the estimate from pure noise."""
         padded, inputs = self._conditions(context, prompts, prompts["spans"][None])
         noise = np.random.default_rng(0).standard_normal((1, len(padded), self.channels), np.float32)
-        return self._widened(self._estimates(noise, self._steps(False)[0], inputs, (0, 0, 0))[0, 0, : len(context)])
+        return self._widened(self._estimates(noise, self._steps()[0], inputs, (0, 0, 0))[0, 0, : len(context)])
 
     def sample(
         self,
@@ -121,12 +121,14 @@ class StageRunner:
         inpaint: Callable[[Array], Array],
         rng: np.random.Generator,
         quick: bool = False,
+        free: bool = False,
     ) -> Array:
         """(T, channels) for one window. `inpaint` puts what is known into each estimate.
 
         Several candidates are denoised until what they do is settled, and the one most like the others is finished.
         """
-        frames, steps, spans = len(context), self._steps(quick), prompts["spans"]
+        frames, spans = len(context), prompts["spans"]
+        steps = self._steps(PREVIEW_STEPS if quick else self.how.free_steps if free else None)
         guided = [] if self.how.distilled or self.scale == 1 else steps[: self.how.guided_steps]
         padded, inputs = self._conditions(context, prompts, np.stack([spans, 0 * spans] if guided else [spans]))
         told = {name: value[:1] for name, value in inputs.items()}

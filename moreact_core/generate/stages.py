@@ -25,6 +25,7 @@ class Run:
     seed: int
     tick: Callable[[], None] = lambda: None  # called after each window
     quick: bool = False
+    free: bool = False  # the take has no place, pose or other window to meet
 
 
 def _inpainter(values: Array, mask: Array) -> Callable[[Array], Array]:
@@ -48,7 +49,7 @@ def _trajectory_pass(
         context, values = trajectory_inputs(actor, known, due, window, groups)
         inpaint = _inpainter(values, groups[:, ft.CHANNEL_GROUPS])
         made = runner.sample(
-            context, prompts(known, window), inpaint, np.random.default_rng([run.seed, 0, number]), run.quick
+            context, prompts(known, window), inpaint, np.random.default_rng([run.seed, 0, number]), run.quick, run.free
         )
         # What was asked for stays in place for the next window, since inpainting has put it there.
         for name, part in ft.trajectory_from_channels(made, actor[window], actor.heading[window][:1]).items():
@@ -77,7 +78,7 @@ def sample_trajectory(
         and (len(known.texts) > 1 or frames > ft.WINDOW)
         and (again := add_skipped_peaks(runner, actor, known, timing[:, :1]))
     ):
-        trajectory, timing = _trajectory_pass(runner, actor, again, due, Run(run.seed))
+        trajectory, timing = _trajectory_pass(runner, actor, again, due, Run(run.seed, free=run.free))
 
     # Far from the actor, places are coarse and the pace says more.
     trust = _TRUST_IN_POSITION / (1 + rot.length(trajectory.position - actor.anchor) ** 2 / 4) ** 2
@@ -117,6 +118,7 @@ def sample_body(
             _inpainter(values, mask),
             np.random.default_rng([run.seed, 1, number]),
             run.quick,
+            run.free,
         )
         run.tick()
     return channels

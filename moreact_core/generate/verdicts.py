@@ -41,8 +41,10 @@ def _directions(text: Encoded, reactor: Motion, actor: Motion) -> tuple[int, int
 def judge(
     critic: Critic, known: Conditioning, actor: Motion, trajectory: ft.Trajectory, peak: Array, channels: Array
 ) -> list[tuple[Encoded, Verdict]]:
-    """Each action on its longest range of frames, of those that the user has not posed."""
+    """Each action on its longest range of frames, without those that the user keeps from another take."""
     seen, free, verdicts = ft.Actor.of(actor.joints), ~known.body_groups[:, ft.KNOWN_POSE], []
+    for start, end in runs(~free):
+        free[start:end] = end - start < _SHORTEST  # a pin does not cut an action in two
     for text in dict.fromkeys(known.texts):
         own = np.array([other == text for other in known.texts])[known.prompt] & free
         start, end = max(runs(own), key=lambda run: run[1] - run[0], default=(0, 0))

@@ -12,10 +12,9 @@ recipe:
     trajectory_eta: 1.0
     trajectory_candidates: 3
     height_guidance: 1.5
-    body_guidance: 2.3
-    trajectory_steps: 4
-    body_steps: 4
-    guided_steps: 4
+    body_guidance: 2.0
+    guided_steps: 7
+    free_steps: 4
     draws: 2
 fit:
   steps: 40000

@@ -1,4 +1,4 @@
-# For a machine with no GPU: moreact train grow --init FOLDER gives the smaller networks of format 2 words and manner.
+# For a machine with no GPU: moreact train grow --init default gives the shipped denoisers words and manner.
 extends: default
 threads: 1
 recipe:
