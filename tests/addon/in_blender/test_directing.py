@@ -115,7 +115,7 @@ def test_redo_keeps_every_other_key(library, actor, scene, name):
     assert keys(old) == old_keys and outside(keys(studio.take())) == outside(old_keys)
     after = heads(rig, limbs(name), FRAMES)
     assert np.abs(after - before).max() > 0.05
-    assert jerks(after)[[22, 23, 68, 69]].max() < POP
+    assert jerks(after - before)[[22, 23, 68, 69]].max() < POP  # the seam's own, apart from a footfall there
 
 
 def test_cues_reach_the_model_in_its_own_frames(actor, scene, seen):
